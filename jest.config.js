@@ -1,0 +1,26 @@
+// Jest's ESM mode fails on Node 20, so it runs everything as CommonJS. The tests in test/e2e run the built command.
+const swc = {
+  jsc: {
+    target: 'es2023',
+    parser: { syntax: 'typescript', decorators: true },
+    transform: { legacyDecorator: true, decoratorMetadata: true },
+  },
+  module: { type: 'commonjs' },
+};
+const esmOnly = ['@nestjs', 'path-to-regexp', 'cookie', 'canonicalize', 'import-meta-resolve'];
+
+export default {
+  roots: ['src', 'test'],
+  testRegex: '\\.spec\\.ts$',
+  transform: { '\\.m?[tj]s$': ['@swc/jest', swc] },
+  transformIgnorePatterns: [`/node_modules/(?!(?:.*/node_modules/)?(?:${esmOnly.join('|')})/)`],
+  moduleNameMapper: {
+    '^purser$': '<rootDir>/src/index.ts',
+    '^purser/testing$': '<rootDir>/src/testing/index.ts',
+    '^canonicalize$': '<rootDir>/node_modules/canonicalize/lib/canonicalize.js',
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+  },
+  setupFiles: ['reflect-metadata'],
+  testTimeout: 120_000,
+  workerIdleMemoryLimit: '1GB',
+};
