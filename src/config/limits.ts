@@ -1,0 +1,49 @@
+import { applyDecorators } from '@nestjs/common';
+import { IsInt, IsNumber, Max, Min } from 'class-validator';
+import { Doc } from '../schema/index.js';
+
+const KiB = 1024;
+const MiB = 1024 * KiB;
+const GiB = 1024 * MiB;
+
+const Count = (doc: string) => applyDecorators(Doc(doc), IsInt(), Min(1));
+/** At most a day, which also keeps the value within what a timer can hold. */
+export const Seconds = (doc: string) => applyDecorators(Doc(doc), IsNumber(), Min(0.01), Max(86_400));
+
+export class Limits {
+  @Count('The size of a JSON request body.')
+  body_bytes: number = 4 * MiB;
+
+  @Count('How deeply JSON may nest.')
+  @Max(1000)
+  nesting_depth: number = 64;
+
+  @Count('The size of an MCP reply. A list stops early, with `next_cursor`.')
+  reply_bytes: number = 64 * KiB;
+
+  @Count('Ids or records in one call.')
+  batch_items: number = 1000;
+
+  @Count('The size of one JSONL line.')
+  line_bytes: number = MiB;
+
+  @Count('The size of one file.')
+  file_bytes: number = 2 * GiB;
+
+  @Count('The size of one workspace.')
+  workspace_bytes: number = 10 * GiB;
+
+  @Count('Files attached to one call.')
+  files_per_call: number = 100;
+
+  @Seconds('How long one command may run.')
+  command_seconds: number = 600;
+
+  @Seconds('How long a call waits for a database connection before it answers `unavailable`.')
+  database_wait_seconds: number = 30;
+
+  @Doc('Calls a second for one principal, with bursts of twice that. 0 turns the limit off.')
+  @IsNumber()
+  @Min(0)
+  requests_per_second: number = 500;
+}

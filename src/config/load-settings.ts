@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { isJsonObject, SetupError, type JsonObject } from '../kernel/index.js';
+import { DtoShape, type JsonSchema } from '../schema/index.js';
+import { Limits } from './limits.js';
+import { Settings, type SettingsInput } from './settings.js';
+import { fromSpelling } from './spelling.js';
+import { explainRefusal, YamlFile } from './yaml-file.js';
+
+/** Checks settings that a program gave, and fills in the defaults. */
+export function resolveSettings(input: unknown, locate = (key: string) => `The setting ${key}`): Settings {
+  try {
+    return DtoShape.of(Settings).parse(input, new Limits());
+  } catch (error) {
+    throw explainRefusal(error, locate);
+  }
+}
+
+/** The settings of a conf folder. Flags win over the environment, which wins over the file. */
+export function loadSettings(confDir: string, flags: SettingsInput = {}, env = process.env): Settings {
+  const { schema } = DtoShape.of(Settings);
+  const file = openSettingsFile(confDir, env);
+  const values = file?.read(schema) ?? {};
+  const overridden = new Map<string, string>();
+
+  if (isJsonObject(values)) {
+    for (const { path, variable, field } of scalarSettings(schema)) {
+      const text = env[variable];
+      if (text === undefined || text === '') continue;
+      setAt(values, path, fromSpelling(text, field));
+      overridden.set(path.join('.'), `${variable}: ${path.join('.')}`);
+    }
+    for (const [key, value] of Object.entries<unknown>({ ...flags, conf_dir: confDir })) {
+      if (value === undefined) continue;
+      values[key] = value;
+      overridden.set(key, `The command line: ${key}`);
+    }
+  }
+  return resolveSettings(values, (key) => overridden.get(key) ?? file?.locate(key) ?? key);
+}
+
+export interface ScalarSetting {
+  readonly path: string[];
+  readonly variable: string;
+  readonly field: JsonSchema;
+}
+
+/** Each setting that a variable can override. */
+export function scalarSettings(schema: JsonSchema, parents: string[] = []): ScalarSetting[] {
+  return Object.entries(schema.properties ?? {}).flatMap(([key, field]) => {
+    const path = [...parents, key];
+    if (field.type === 'object') return scalarSettings(field, path);
+    return field.type === 'array' ? [] : [{ path, variable: `PURSER_${path.join('_').toUpperCase()}`, field }];
+  });
+}
+
+function openSettingsFile(confDir: string, env: NodeJS.ProcessEnv): YamlFile | undefined {
+  const [path, other] = ['settings.yaml', 'settings.yml'].map((name) => join(confDir, name)).filter(existsSync);
+  if (other) throw new SetupError(`Both ${path} and ${other} exist. Keep one.`);
+  return path === undefined ? undefined : new YamlFile(path, 'everywhere', env);
+}
+
+function setAt(values: JsonObject, [key = '', ...rest]: string[], value: unknown): void {
+  if (rest.length === 0) values[key] = value;
+  else if (isJsonObject((values[key] ??= {}))) setAt(values[key], rest, value);
+}

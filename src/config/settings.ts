@@ -1,0 +1,131 @@
+import {
+  IsArray,
+  IsBoolean,
+  IsIn,
+  IsInt,
+  IsNotEmpty,
+  IsOptional,
+  IsString,
+  Matches,
+  Max,
+  Min,
+  MinLength,
+} from 'class-validator';
+import { Doc, Nested, Secret } from '../schema/index.js';
+import { Limits } from './limits.js';
+
+export const HTTP_URL = /^https?:\/\/[^\s/?#]+[^\s?#]*$/;
+
+export class DatabaseSettings {
+  @Doc('A PostgreSQL 15 or later. Unset, the embedded database in the data folder serves.')
+  @IsOptional()
+  @Matches(/^postgres(ql)?:\/\//)
+  @Secret()
+  url?: string;
+
+  @Doc("The PostgreSQL schema that holds Purser's tables and its plugins'.")
+  @Matches(/^[a-z_][a-z0-9_]{0,62}$/)
+  schema: string = 'purser';
+
+  @Doc('Connections to PostgreSQL. The embedded database always has one.')
+  @IsInt()
+  @Min(1)
+  pool_size: number = 16;
+}
+
+export class KeySettings {
+  @Doc('Encrypts stored secrets and signs links. Unset, one is made in the data folder. Replicas need the same.')
+  @IsOptional()
+  @MinLength(32)
+  @Secret()
+  encryption?: string;
+}
+
+export class LogSettings {
+  @Doc('The least severe messages that are written to standard error.')
+  @IsIn(['debug', 'info', 'warn', 'error', 'silent'])
+  level: string = 'info';
+
+  @Doc('`auto` is `pretty` on a terminal, and `json` elsewhere.')
+  @IsIn(['auto', 'json', 'pretty'])
+  format: string = 'auto';
+}
+
+export class RunbookSettings {
+  @Doc('The name under which MCP clients see the runbook tool.')
+  @Matches(/^[a-z0-9_]{1,32}$/)
+  tool_name: string = 'runbook';
+}
+
+/** Every setting, with its default. Inject this class to read them. */
+export class Settings {
+  @Doc('The address to listen on.')
+  @IsNotEmpty()
+  host: string = '127.0.0.1';
+
+  @Doc('The port to listen on. 0 picks a free one.')
+  @IsInt()
+  @Min(0)
+  @Max(65_535)
+  port: number = 7420;
+
+  @Doc('A path that all routes stand under, such as `/purser`.')
+  @IsOptional()
+  @Matches(/^\/?[\w.~-]+(\/[\w.~-]+)*\/?$/)
+  prefix?: string;
+
+  @Doc('The URL by which clients reach the server, with the prefix if there is one.')
+  @IsOptional()
+  @Matches(HTTP_URL)
+  public_url?: string;
+
+  @Doc('More names that `Host` and `Origin` may carry, beside `localhost` and that of `public_url`.')
+  @IsArray()
+  @IsString({ each: true })
+  allowed_hosts: string[] = [];
+
+  @Doc('The folder whose files seed lanes, profiles and the rest. `purser serve` takes it from `--conf`.')
+  @IsOptional()
+  @IsNotEmpty()
+  conf_dir?: string;
+
+  @Doc('The folder for the embedded database, large files and generated keys.')
+  @IsNotEmpty()
+  data_dir: string = './data';
+
+  @Doc('A key of the built-in profile `admin`. Unset, the first start makes one and prints it.')
+  @IsOptional()
+  @MinLength(24)
+  @Matches(/^[!-~]+$/)
+  @Secret()
+  admin_key?: string;
+
+  @Doc('Whether records can be deleted and undeleted.')
+  @IsBoolean()
+  deletions_enabled: boolean = false;
+
+  @Doc('Module files or packages, resolved from the conf folder. Each default-exports a Nest module.')
+  @IsArray()
+  @IsString({ each: true })
+  plugins: string[] = [];
+
+  @Nested(() => DatabaseSettings)
+  database: DatabaseSettings = new DatabaseSettings();
+
+  @Nested(() => KeySettings)
+  keys: KeySettings = new KeySettings();
+
+  @Nested(() => Limits)
+  limits: Limits = new Limits();
+
+  @Nested(() => LogSettings)
+  log: LogSettings = new LogSettings();
+
+  @Nested(() => RunbookSettings)
+  runbooks: RunbookSettings = new RunbookSettings();
+}
+
+type DeepPartial<T> = T extends readonly unknown[] ? T : T extends object ? { [K in keyof T]?: DeepPartial<T[K]> } : T;
+
+/** Settings as a program gives them: whatever is left out keeps its default. */
+export type SettingsInput = DeepPartial<Settings>;

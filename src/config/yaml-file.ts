@@ -1,0 +1,92 @@
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document, type Scalar } from 'yaml';
+import { messageOf, PurserError, setOwn, SetupError, type FieldProblem, type JsonObject } from '../kernel/index.js';
+import { describeProblem, joinPath, schemaOfKey, type JsonSchema } from '../schema/index.js';
+import { fromSpelling } from './spelling.js';
+import { readTextFile } from './text-file.js';
+
+/** Says where `${env:NAME}` is replaced. Elsewhere it is text, as a recipe's description may need it to be. */
+export type Expansion = 'everywhere' | 'in-secrets';
+
+/** A YAML or JSON file that people edit, which can name the line of each of its keys. */
+export class YamlFile {
+  private readonly document: Document;
+  private readonly lineCounter = new LineCounter();
+  private readonly lines = new Map<string, number>();
+
+  constructor(
+    readonly path: string,
+    private readonly expansion: Expansion,
+    private readonly env: NodeJS.ProcessEnv = process.env,
+  ) {
+    this.document = parseDocument(readTextFile(path), { lineCounter: this.lineCounter, prettyErrors: false });
+    const [error] = this.document.errors;
+    if (error) throw new SetupError(`${path}:${this.lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
+    try {
+      // Refuses aliases that are undefined or explode, before `read` follows them.
+      JSON.stringify(this.document.toJS());
+    } catch (error) {
+      throw new SetupError(`${path}: ${messageOf(error)}`);
+    }
+  }
+
+  /** The content, guided by the schema: `007` stays text where a string is declared, and `on` is true for a switch. */
+  read(schema: JsonSchema): unknown {
+    return this.convert(this.document.contents, schema, '') ?? {};
+  }
+
+  /** `file:line: key`, with the nearest enclosing key's line for a key that is missing. */
+  locate(key: string): string {
+    let known = key;
+    while (known !== '' && !this.lines.has(known)) known = known.slice(0, Math.max(known.lastIndexOf('.'), 0));
+    return `${this.path}:${this.lines.get(known) ?? 1}: ${key === '' ? 'the file' : key}`;
+  }
+
+  private convert(node: unknown, schema: JsonSchema | undefined, path: string): unknown {
+    if (isAlias(node)) return this.convert(node.resolve(this.document), schema, path);
+    if (isScalar(node)) return this.scalar(node, schema, path);
+    if (isSeq(node)) return node.items.map((item, i) => this.convert(item, schema?.items, this.note(path, i, item)));
+    if (!isMap(node)) return null;
+
+    const merged: JsonObject = {};
+    const own: JsonObject = {};
+    for (const { key, value } of node.items) {
+      const name = isScalar(key) ? (key.source ?? String(key.value)) : String(key);
+      if (name === '<<') Object.assign(merged, ...[this.convert(value, schema, path)].flat().reverse());
+      else setOwn(own, name, this.convert(value, schemaOfKey(schema, name), this.note(path, name, key)));
+    }
+    return { ...merged, ...own };
+  }
+
+  private scalar(node: Scalar, declared: JsonSchema | undefined, path: string): unknown {
+    if (node.value === null) return declared?.type === 'object' ? {} : null;
+    const schema = declared?.type === 'array' ? declared.items : declared;
+    const written = typeof node.value === 'string' ? node.value : (node.source ?? '');
+    const text = this.expansion === 'everywhere' || schema?.writeOnly ? this.expand(written, path) : written;
+    if (schema?.type === undefined) return typeof node.value === 'string' ? text : node.value;
+    return typeof node.value === 'number' && /integer|number/.test(schema.type)
+      ? node.value
+      : fromSpelling(text, schema);
+  }
+
+  private expand(text: string, path: string): string {
+    return text.replace(/\$\{env:([^}]*)\}/g, (_, name: string) => {
+      const value = this.env[name];
+      if (value === undefined) throw new SetupError(`${this.locate(path)} needs the variable ${name}, which is unset.`);
+      return value;
+    });
+  }
+
+  private note(parent: string, key: string | number, node: unknown): string {
+    const path = joinPath(parent, key);
+    if (isNode(node) && node.range) this.lines.set(path, this.lineCounter.linePos(node.range[0]).line);
+    return path;
+  }
+}
+
+/** Words a refusal for the person who wrote the input, one line for each problem. Other errors pass through. */
+export function explainRefusal(error: unknown, locate: (key: string) => string): unknown {
+  if (!(error instanceof PurserError) || error.code === 'unavailable') return error;
+  const problems = error.fields.fields as FieldProblem[] | undefined;
+  const lines = problems?.map((problem) => `${locate(problem.field)} ${describeProblem(problem)}.`);
+  return new SetupError(lines?.join('\n') ?? `${locate('')} is refused: ${error.code} ${JSON.stringify(error.fields)}`);
+}

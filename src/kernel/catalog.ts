@@ -1,0 +1,44 @@
+import type { Type } from '@nestjs/common';
+import type { MigrationInterface } from 'typeorm';
+import { declarationsOf, type EventType, type ScopeSpec, type ToolSpec } from './declarations.js';
+import { SetupError, type ErrorFactory } from './errors.js';
+
+/** Everything that the loaded modules declare. Two modules that declare one name stop the start. */
+export class Catalog {
+  readonly scopes = new Map<string, ScopeSpec>();
+  readonly errors = new Map<string, ErrorFactory>();
+  readonly events = new Map<string, EventType>();
+  readonly tools = new Map<string, ToolSpec>();
+  readonly entities: Type[] = [];
+  readonly migrations: Type<MigrationInterface>[] = [];
+
+  constructor(modules: Iterable<Type>) {
+    for (const module of new Set(modules)) {
+      const declared = declarationsOf(module);
+      addUnique(this.scopes, declared.scopes, `${module.name} declares the scope`);
+      addUnique(this.errors, declared.errors, `${module.name} declares the error code`);
+      addUnique(this.events, declared.events, `${module.name} declares the event type`);
+      addUnique(this.tools, declared.tools, `${module.name} declares the tool`);
+      this.entities.push(...(declared.entities ?? []));
+      this.migrations.push(...(declared.migrations ?? []));
+    }
+  }
+
+  /** The given scopes, and all that they include. */
+  expandScopes(scopes: readonly string[]): Set<string> {
+    const expanded = new Set(scopes);
+    // A Set also visits what is added while it is walked.
+    for (const scope of expanded) {
+      const included = this.scopes.get(scope)?.includes;
+      if (included) expanded.add(included);
+    }
+    return expanded;
+  }
+}
+
+function addUnique<T>(known: Map<string, T>, added: Readonly<Record<string, T>> | undefined, claim: string): void {
+  for (const [name, value] of Object.entries(added ?? {})) {
+    if (known.has(name)) throw new SetupError(`${claim} "${name}", which is taken.`);
+    known.set(name, value);
+  }
+}

@@ -1,0 +1,71 @@
+/** What an audit event is about: ids and names, never content. */
+export type Subject = Readonly<Record<string, string | undefined>>;
+
+export type ErrorFields = Readonly<Record<string, unknown>>;
+
+export interface ErrorSpec {
+  /** The HTTP status on REST. */
+  readonly status: number;
+  /** One sentence for the reference. Callers never receive it. */
+  readonly summary: string;
+}
+
+export interface Denial {
+  readonly subject: Subject;
+  readonly concealed: boolean;
+}
+
+/** A failure that the caller is told about: a code and machine-readable fields, never a message. */
+export class PurserError extends Error {
+  override readonly name = 'PurserError';
+  denial?: Denial;
+
+  constructor(
+    readonly code: string,
+    readonly fields: ErrorFields = {},
+    options?: ErrorOptions,
+  ) {
+    super(code, options);
+  }
+
+  /** Marks a refusal for lack of authority, which goes into the audit trail. */
+  denied(subject: Subject = {}): this {
+    this.denial = { subject, concealed: false };
+    return this;
+  }
+
+  /** Like `denied`, for a refusal that poses as "no such thing". Only auditors see its event. */
+  concealing(subject: Subject = {}): this {
+    this.denial = { subject, concealed: true };
+    return this;
+  }
+}
+
+export type ErrorFactory = ((fields?: ErrorFields, options?: ErrorOptions) => PurserError) & {
+  readonly spec: ErrorSpec;
+};
+
+/** Makes one factory for each code. List the result in `@Declares`, or callers get `internal` in its place. */
+export function defineErrors<Code extends string>(specs: Record<Code, ErrorSpec>): Record<Code, ErrorFactory> {
+  const factories = Object.entries<ErrorSpec>(specs).map(([code, spec]) => {
+    const create = (fields?: ErrorFields, options?: ErrorOptions) => new PurserError(code, fields, options);
+    return [code, Object.assign(create, { spec })];
+  });
+  return Object.fromEntries(factories) as Record<Code, ErrorFactory>;
+}
+
+/** A fault in the set-up that an operator can mend. The command prints its message, with no stack. */
+export class SetupError extends Error {
+  override readonly name = 'SetupError';
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError) return error.errors.map(messageOf).join('; ');
+  return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
+}
+
+/** The `code` of a system or driver error, such as `ENOENT` or a SQLSTATE. */
+export function codeOf(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null | undefined)?.code;
+  return typeof code === 'string' ? code : undefined;
+}

@@ -1,0 +1,11 @@
+import { hash } from 'node:crypto';
+import canonicalize from 'canonicalize';
+
+export function sha256(content: string | Uint8Array): string {
+  return hash('sha256', content, 'hex');
+}
+
+/** The canonical JSON of RFC 8785. Keys whose value is `undefined` are left out. */
+export function canonicalJson(value: unknown): string {
+  return canonicalize(value) ?? 'null';
+}

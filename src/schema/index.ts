@@ -1,0 +1,7 @@
+export * from './decorators.js';
+export * from './dto-shape.js';
+export * from './json-schema.js';
+export type { InputLimits } from './normaliser.js';
+export * from './page-input.js';
+export { describeProblem } from './problems.js';
+export * from './shape.js';

@@ -1,0 +1,60 @@
+export type JsonType = 'string' | 'integer' | 'number' | 'boolean' | 'object' | 'array';
+
+/** The part of JSON Schema that Purser reads. Keywords that start with `x-` are its own, and are never published. */
+export interface JsonSchema {
+  type?: JsonType;
+  description?: string;
+  default?: unknown;
+  enum?: readonly unknown[];
+  format?: string;
+  pattern?: string;
+  minLength?: number;
+  maxLength?: number;
+  minimum?: number;
+  maximum?: number;
+  exclusiveMinimum?: number;
+  exclusiveMaximum?: number;
+  items?: JsonSchema;
+  minItems?: number;
+  maxItems?: number;
+  uniqueItems?: boolean;
+  properties?: Record<string, JsonSchema>;
+  required?: string[];
+  additionalProperties?: boolean | JsonSchema;
+  propertyNames?: JsonSchema;
+  maxProperties?: number;
+  /** The value stays out of logs, events and exports. */
+  writeOnly?: boolean;
+  /** The list is bound by `limits.batch_items`. */
+  'x-batch'?: boolean;
+  /** Only callers with this scope see the field, or may send it. */
+  'x-scope'?: string;
+  /** Published in place of this node, for a field that accepts more than one form. */
+  'x-publish'?: JsonSchema;
+  [keyword: `x-${string}`]: unknown;
+}
+
+/** The schema as clients get it. */
+export function publishedSchema(schema: JsonSchema): JsonSchema {
+  const keywords = Object.entries({ ...schema, ...schema['x-publish'] }).filter(([key]) => !key.startsWith('x-'));
+  const published: JsonSchema = Object.fromEntries(keywords);
+  const { items, properties, additionalProperties } = published;
+  if (items) published.items = publishedSchema(items);
+  if (typeof additionalProperties === 'object') published.additionalProperties = publishedSchema(additionalProperties);
+  if (properties) {
+    published.properties = Object.fromEntries(
+      Object.entries(properties).map(([name, property]) => [name, publishedSchema(property)]),
+    );
+  }
+  return published;
+}
+
+/** The schema of one key of an object, whether it is declared by name or as a map's values. */
+export function schemaOfKey(schema: JsonSchema | undefined, key: string): JsonSchema | undefined {
+  if (schema?.properties && Object.hasOwn(schema.properties, key)) return schema.properties[key];
+  return typeof schema?.additionalProperties === 'object' ? schema.additionalProperties : undefined;
+}
+
+export function joinPath(parent: string, key: string | number): string {
+  return parent === '' ? String(key) : `${parent}.${key}`;
+}

@@ -1,0 +1,73 @@
+import type { ErrorObject } from 'ajv';
+import type { ValidationError } from 'class-validator';
+import type { FieldProblem } from '../kernel/index.js';
+import { joinPath, type JsonSchema } from './json-schema.js';
+
+interface AjvParams {
+  missingProperty?: string;
+  additionalProperty?: string;
+  propertyName?: string;
+  allowedValues?: unknown[];
+  limit?: number;
+  type?: string | string[];
+  pattern?: string;
+}
+
+export function problemOfAjv(error: ErrorObject, root: string): FieldProblem {
+  const params = error.params as AjvParams;
+  const keys = error.instancePath.split('/').slice(1);
+  const named = params.missingProperty ?? params.additionalProperty ?? params.propertyName ?? error.propertyName;
+  const path = keys.reduce((parent, key) => joinPath(parent, key.replaceAll('~1', '/').replaceAll('~0', '~')), root);
+  const field = named === undefined ? path : joinPath(path, named.slice(0, 200));
+
+  switch (error.keyword) {
+    case 'additionalProperties':
+      return { field, rule: 'unknown_field', allowed: openFields(error.parentSchema ?? {}) };
+    case 'enum':
+      return { field, rule: 'enum', allowed: params.allowedValues };
+    case 'type':
+      return { field, rule: 'type', expected: String(params.type) };
+    case 'pattern':
+      return { field, rule: 'pattern', expected: params.pattern };
+    case 'uniqueItems':
+      return { field, rule: 'unique' };
+    default: {
+      const bound = /^(max|min)/.exec(error.keyword)?.[1];
+      return { field, rule: bound ?? snakeCase(error.keyword), limit: params.limit };
+    }
+  }
+}
+
+/** A field that needs a scope goes unnamed, because the caller may lack it. */
+function openFields(schema: JsonSchema): string[] {
+  return Object.entries(schema.properties ?? {}).flatMap(([name, field]) => (field['x-scope'] ? [] : [name]));
+}
+
+export function problemsOfClassValidator(errors: ValidationError[], root: string): FieldProblem[] {
+  return errors.flatMap((error) => {
+    const field = joinPath(root, error.property);
+    const own = Object.keys(error.constraints ?? {}).map((name) => ({ field, rule: snakeCase(name) }));
+    return [...own, ...problemsOfClassValidator(error.children ?? [], field)];
+  });
+}
+
+function snakeCase(name: string): string {
+  return name.replace(/([a-z\d])([A-Z])/g, '$1_$2').toLowerCase();
+}
+
+/** A problem as a phrase, for people who edit files. Agents get the fields themselves. */
+export function describeProblem({ rule, limit, allowed, expected }: FieldProblem): string {
+  const phrases: Record<string, string> = {
+    required: 'is required',
+    unknown_field: `is not a known key (known: ${allowed?.join(', ') ?? 'none'})`,
+    enum: `must be one of ${allowed?.join(', ')}`,
+    type: `must be of type ${expected}`,
+    pattern: `must match ${expected}`,
+    format: `must be written as ${expected}`,
+    max: `is over the limit of ${limit}`,
+    min: `is under the minimum of ${limit}`,
+    unique: 'must not repeat',
+    text: 'holds a NUL or a broken character',
+  };
+  return phrases[rule] ?? `breaks the rule "${rule}"${allowed ? ` (allowed: ${allowed.join(', ')})` : ''}`;
+}
