@@ -1,0 +1,67 @@
+import pg from 'pg';
+import { DataSource } from 'typeorm';
+import type { Log, Settings } from '../config/index.js';
+import type { Catalog } from '../kernel/index.js';
+import { EmbeddedDatabase } from './embedded/embedded-database.js';
+import { GuardedPool, typeParsers } from './pool.js';
+
+/** The DataSource of both the server and TypeORM's CLI. It brings the embedded database up and down with it. */
+export class PurserDataSource extends DataSource {
+  readonly embedded?: EmbeddedDatabase;
+
+  constructor(settings: Settings, catalog: Catalog, log: Log) {
+    const { url, schema, pool_size } = settings.database;
+    const embedded = url === undefined ? new EmbeddedDatabase(settings, log) : undefined;
+    super({
+      type: 'postgres',
+      driver: { ...pg, Pool: GuardedPool, native: undefined },
+      url,
+      applicationName: 'purser',
+      poolSize: embedded ? 1 : pool_size,
+      connectTimeoutMS: settings.limits.database_wait_seconds * 1000,
+      installExtensions: false,
+      uuidExtension: 'pgcrypto',
+      entities: catalog.entities,
+      migrations: catalog.migrations,
+      poolErrorHandler: (error: unknown) => {
+        log.warn('An idle database connection was lost.', { err: error });
+      },
+      extra: {
+        types: typeParsers,
+        idleTimeoutMillis: embedded ? 0 : 60_000,
+        keepAlive: !embedded,
+        onConnect: (client: pg.Client) => prepareConnection(client, schema),
+        ...(embedded && { stream: () => embedded.connect(), user: 'postgres', ssl: false }),
+      },
+    });
+    this.embedded = embedded;
+  }
+
+  override async initialize(): Promise<this> {
+    await this.embedded?.start();
+    try {
+      return await super.initialize();
+    } catch (error) {
+      await this.embedded?.close();
+      throw error;
+    }
+  }
+
+  override async destroy(): Promise<void> {
+    await super.destroy();
+    await this.embedded?.close();
+  }
+}
+
+/** The schema's name is checked with the settings, so it is safe to write into SQL. */
+async function prepareConnection(client: pg.Client, schema: string): Promise<void> {
+  await client.query(`
+    SET search_path TO "${schema}", public;
+    SET timezone TO 'UTC';
+    SET jit TO off;
+    DO $$ BEGIN
+      IF to_regnamespace('"${schema}"') IS NULL THEN CREATE SCHEMA "${schema}"; END IF;
+    EXCEPTION WHEN duplicate_schema OR unique_violation THEN
+      -- Another replica was quicker.
+    END $$`);
+}

@@ -1,0 +1,91 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Log, Settings } from '../../config/index.js';
+import { messageOf, SetupError } from '../../kernel/index.js';
+import { EngineSocket } from './engine-socket.js';
+import { Engine } from './engine.js';
+import { lockFolder } from './folder-lock.js';
+
+/** The major inside the pinned PGlite. Another one cannot open the folder, so the pin moves only with an upgrade. */
+export const EMBEDDED_MAJOR = '19';
+
+/** PGlite in a worker thread, on a locked data folder. It starts with the first connection, and again after a crash. */
+export class EmbeddedDatabase {
+  private readonly folder: string;
+  private readonly fsyncCount = new SharedArrayBuffer(4);
+  private unlock?: () => void;
+  private engine?: Promise<Engine>;
+  private socket?: EngineSocket;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly log: Log,
+  ) {
+    this.folder = resolve(settings.data_dir, 'database');
+  }
+
+  /** How often the database has flushed to the disk since this process started. */
+  get fsyncs(): number {
+    return Atomics.load(new Int32Array(this.fsyncCount), 0);
+  }
+
+  async start(): Promise<void> {
+    try {
+      await this.running();
+    } catch (error) {
+      await this.close();
+      if (error instanceof SetupError) throw error;
+      throw new SetupError(`The database in ${this.folder} cannot be opened. ${messageOf(error)}`);
+    }
+  }
+
+  /** The pool holds one connection, so a new one means that the last is over. */
+  connect(): EngineSocket {
+    this.socket?.destroy();
+    return (this.socket = new EngineSocket(() => this.running()));
+  }
+
+  async close(): Promise<void> {
+    await (await this.engine?.catch(() => undefined))?.close();
+    this.unlock?.();
+    this.unlock = this.engine = undefined;
+  }
+
+  private running(): Promise<Engine> {
+    const last = this.engine?.catch(() => undefined);
+    return (this.engine = (async () => {
+      const engine = await last;
+      if (engine && !engine.failure) return engine;
+      await engine?.exited;
+      return this.launch();
+    })());
+  }
+
+  private async launch(): Promise<Engine> {
+    this.unlock ??= lockFolder(resolve(this.settings.data_dir));
+    if (existsSync(this.folder)) this.checkVersion();
+    else this.log.info('Creating the embedded database. This takes a few seconds, once.', { folder: this.folder });
+
+    const stuckAfterMs = Math.max(this.settings.limits.command_seconds, 600) * 1000;
+    const engine = new Engine({ folder: this.folder, fsyncCount: this.fsyncCount }, stuckAfterMs, (error) => {
+      this.log.error('The embedded database crashed, and starts again with the next call.', { err: error });
+      this.socket?.destroy(error);
+    });
+    await engine.ready.catch(async (error: unknown) => {
+      await engine.exited;
+      throw error;
+    });
+    return engine;
+  }
+
+  private checkVersion(): void {
+    const marker = join(this.folder, 'PG_VERSION');
+    if (!existsSync(marker)) throw new SetupError(`${this.folder} is not a database: it has no PG_VERSION file.`);
+    const major = readFileSync(marker, 'utf8').trim();
+    if (major === EMBEDDED_MAJOR) return;
+    throw new SetupError(
+      `${this.folder} was written by PostgreSQL ${major}, and this Purser embeds ${EMBEDDED_MAJOR}. ` +
+        'Open it with the release that made it.',
+    );
+  }
+}

@@ -1,0 +1,48 @@
+import { closeSync, constants, ftruncateSync, mkdirSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { messageOf, SetupError } from '../../kernel/index.js';
+
+interface FileLocks {
+  tryLock(descriptor: number): boolean;
+}
+
+/** Takes the operating system's lock on the folder, which ends with the process however that ends. */
+export function lockFolder(folder: string): () => void {
+  const path = join(folder, 'lock');
+  const descriptor = openLockFile(folder, path);
+  // Loaded only here, so that a platform without this binary can still run on PostgreSQL.
+  // Its version is pinned, because 1.6 crashes Node 20 as it loads.
+  const locks = createRequire(import.meta.url)('fs-native-extensions') as FileLocks;
+  if (!locks.tryLock(descriptor)) {
+    closeSync(descriptor);
+    throw new SetupError(
+      `The data folder ${folder} is in use by another Purser process${holderOf(path)}. ` +
+        'Stop that one, choose another folder with --data, or set database.url to share a PostgreSQL.',
+    );
+  }
+  try {
+    ftruncateSync(descriptor);
+    writeSync(descriptor, String(process.pid));
+  } catch {
+    // The id only improves the message above. A full disk is no reason to stop here.
+  }
+  return () => {
+    closeSync(descriptor);
+  };
+}
+
+function openLockFile(folder: string, path: string): number {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return openSync(path, constants.O_RDWR | constants.O_CREAT);
+  } catch (error) {
+    throw new SetupError(`The data folder ${folder} cannot be used: ${messageOf(error)}`);
+  }
+}
+
+function holderOf(path: string): string {
+  // Windows does not let others read a locked file.
+  const pid = process.platform === 'win32' ? '' : readFileSync(path, 'utf8').trim();
+  return pid === '' ? '' : ` (pid ${pid})`;
+}

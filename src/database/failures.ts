@@ -1,0 +1,37 @@
+import { QueryFailedError } from 'typeorm';
+import { codeOf, messageOf } from '../kernel/index.js';
+
+/** The database cannot serve now, and may well serve later. */
+export class DatabaseUnavailable extends Error {
+  override readonly name = 'DatabaseUnavailable';
+}
+
+/** Connection faults, a lack of resources, shutdowns, I/O errors, a standby, and a lost deadlock. */
+const PASSING_STATES = /^(?:08|53|57P|58|25006|40001|40P01)/;
+
+/** Sorts out the driver's errors that say nothing about the query. */
+export function classify(error: unknown): unknown {
+  const code = codeOf(error) ?? '';
+  const passing =
+    (PASSING_STATES.test(code) && code !== '08P01') ||
+    /^E[A-Z_]+$/.test(code) ||
+    (code === '' && /^Connection terminated|not queryable$/.test(messageOf(error)));
+  return passing ? new DatabaseUnavailable(messageOf(error), { cause: error }) : error;
+}
+
+function driverErrorOf(error: unknown): unknown {
+  return error instanceof QueryFailedError ? error.driverError : error;
+}
+
+export function isUnavailable(error: unknown): boolean {
+  return driverErrorOf(error) instanceof DatabaseUnavailable;
+}
+
+const VIOLATIONS = { unique: ['23505'], foreign_key: ['23503', '23001'] };
+
+/** Whether a query failed on a constraint of that kind and, if one is given, that name. */
+export function violates(error: unknown, kind: keyof typeof VIOLATIONS, constraint?: string): boolean {
+  const cause = driverErrorOf(error);
+  if (!VIOLATIONS[kind].includes(codeOf(cause) ?? '')) return false;
+  return constraint === undefined || (cause as { constraint?: string }).constraint === constraint;
+}

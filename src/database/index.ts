@@ -1,0 +1,10 @@
+export * from './data-source.js';
+export * from './database.js';
+export * from './database.module.js';
+export * from './embedded/embedded-database.js';
+export { isUnavailable, violates } from './failures.js';
+export * from './fresh.js';
+export * from './installation.js';
+export * from './jobs.js';
+export * from './session.js';
+export * from './sql-values.js';

@@ -1,0 +1,34 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import pg from 'pg';
+import type { Transaction } from './transaction.js';
+
+/** Set while the code that runs belongs to a transaction. */
+export const transactionScope = new AsyncLocalStorage<Transaction>();
+
+type ConnectCallback = Parameters<pg.Pool['connect']>[0];
+
+/**
+ * Refuses a second connection to code that holds one. On the embedded database it would wait for itself for ever,
+ * and on PostgreSQL it would quietly work outside the transaction.
+ */
+export class GuardedPool extends pg.Pool {
+  override connect(): Promise<pg.PoolClient>;
+  override connect(callback: ConnectCallback): void;
+  override connect(callback?: ConnectCallback): Promise<pg.PoolClient> | undefined {
+    this.assertOutsideTransaction();
+    if (!callback) return super.connect();
+    super.connect(callback);
+    return undefined;
+  }
+
+  assertOutsideTransaction(): void {
+    const scope = transactionScope.getStore();
+    if (scope?.open && scope.pool === this) {
+      throw new Error("A query slipped out of its transaction. Reach the database through the call's own `db`.");
+    }
+  }
+}
+
+/** Reads `bigint` as a number wherever that is exact. It is set on our pool alone, never on a host's. */
+export const typeParsers = new pg.TypeOverrides();
+typeParsers.setTypeParser(pg.types.builtins.INT8, (text) => (Number.isSafeInteger(Number(text)) ? Number(text) : text));

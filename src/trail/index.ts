@@ -1,0 +1,5 @@
+export * from './envelope.js';
+export * from './event-row.js';
+export * from './sealer.js';
+export * from './trail.js';
+export * from './trail.module.js';

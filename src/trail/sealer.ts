@@ -1,0 +1,79 @@
+import { Injectable, type BeforeApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Log } from '../config/index.js';
+import { Database, Installation, Jobs, type Job, type Session } from '../database/index.js';
+import { FIRST_PREV_HASH, hashEnvelope } from './envelope.js';
+import type { EventRow } from './event-row.js';
+
+const BATCH = 2000;
+/** Lets events gather, so that one transaction seals many. */
+const GATHER_MS = 100;
+/** Picks up what a replica that died left pending. */
+const POLL_MS = 500;
+
+type PendingRow = Omit<EventRow, 'seq' | 'prev_hash' | 'hash' | 'data' | 'salt'>;
+
+/** Chains events after their commit. A lock held by each writing transaction would halve the throughput. */
+@Injectable()
+export class Sealer implements OnModuleInit, BeforeApplicationShutdown {
+  private job?: Job;
+
+  constructor(
+    private readonly database: Database,
+    private readonly installation: Installation,
+    private readonly jobs: Jobs,
+    private readonly log: Log,
+  ) {}
+
+  onModuleInit(): void {
+    this.job = this.jobs.every('sealing', POLL_MS, (db) => this.drain(db, () => db.tryLock('sealing')));
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    await this.sealPending(this.database.session()).catch((error: unknown) => {
+      this.log.warn('The last events stay pending until the next start.', { err: error });
+    });
+  }
+
+  wake(): void {
+    this.job?.wake(GATHER_MS);
+  }
+
+  /** Resolves once all that was committed before the call is sealed. */
+  sealPending(db: Session): Promise<void> {
+    return this.drain(db, () => db.lock('sealing').then(() => true));
+  }
+
+  private async drain(db: Session, takeLock: () => Promise<boolean>): Promise<void> {
+    if (!(await db.first('SELECT FROM audit_pending LIMIT 1'))) return;
+    let sealed;
+    do sealed = await db.transaction(async () => ((await takeLock()) ? this.sealBatch(db) : 0));
+    while (sealed === BATCH);
+  }
+
+  /** Takes whatever is pending, with no "last one seen": that would skip a transaction that commits late. */
+  private async sealBatch(db: Session): Promise<number> {
+    const pending = await db.query<PendingRow>(
+      `SELECT position, v, event_id, at, type, outcome, actor, subject, data_hash
+       FROM audit_pending ORDER BY position LIMIT ${BATCH}`,
+    );
+    let last = (await db.first<{ seq: number; hash: string }>(
+      'SELECT seq, hash FROM audit_events ORDER BY seq DESC LIMIT 1',
+    )) ?? { seq: 0, hash: FIRST_PREV_HASH };
+
+    const seals = pending.map((row) => {
+      const link = { seq: last.seq + 1, prev_hash: last.hash };
+      const hash = hashEnvelope({ ...row, ...link, at: row.at.toISOString(), chain_id: this.installation.id });
+      last = { seq: link.seq, hash };
+      return { position: row.position, ...link, hash };
+    });
+    await db.execute(
+      `WITH moved AS (DELETE FROM audit_pending WHERE position = ANY($1) RETURNING *)
+       INSERT INTO audit_events
+       SELECT moved.*, seal.seq, seal.prev_hash, seal.hash
+       FROM moved JOIN json_to_recordset($2) AS seal(position bigint, seq bigint, prev_hash text, hash text)
+         USING (position)`,
+      [pending.map((row) => row.position), JSON.stringify(seals)],
+    );
+    return pending.length;
+  }
+}

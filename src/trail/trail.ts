@@ -1,0 +1,78 @@
+import { Injectable } from '@nestjs/common';
+import type { Session } from '../database/index.js';
+import {
+  canonicalJson,
+  Catalog,
+  newId,
+  randomHex,
+  type EventType,
+  type JsonObject,
+  type Subject,
+} from '../kernel/index.js';
+import { FORMAT_VERSION, hashData, type Actor, type Outcome } from './envelope.js';
+import { Sealer } from './sealer.js';
+
+/** Who writes an event, and in which session. A call context is one. */
+export interface Author {
+  readonly db: Session;
+  readonly actor: Actor;
+  readonly profileId?: string;
+}
+
+export interface EventDetails {
+  /** `lane_uuid` and `target` decide who may see the event. `sr_id`, `run_id` and `call_id` can be traced. */
+  readonly subject?: Subject;
+  /** Counts, hashes and parameters. Never content, rows or a secret. */
+  readonly data?: JsonObject;
+  readonly outcome?: Outcome;
+  /** Only auditors see it, because it would tell anyone else that something hidden exists. */
+  readonly concealed?: boolean;
+}
+
+const COLUMNS = 'v, event_id, at, type, outcome, actor, subject, data_hash, data, salt, profile_id, concealed';
+
+@Injectable()
+export class Trail {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly sealer: Sealer,
+  ) {}
+
+  /** Adds an event to the author's open transaction, and returns its id. It is written last, after the row locks. */
+  append(author: Author, event: EventType, details: EventDetails = {}): string {
+    if (this.catalog.events.get(event.type) !== event) throw new Error(`No module declares the event ${event.type}.`);
+    const data = canonicalJson(details.data ?? {});
+    const salt = randomHex(16);
+    const row = {
+      v: FORMAT_VERSION,
+      event_id: newId('evt'),
+      at: new Date().toISOString(),
+      type: event.type,
+      outcome: details.outcome ?? 'ok',
+      actor: author.actor,
+      subject: details.subject ?? {},
+      data_hash: hashData(salt, data),
+      data,
+      salt,
+      profile_id: author.profileId,
+      concealed: details.concealed ?? false,
+    };
+    author.db.collect(row, this.insert);
+    return row.event_id;
+  }
+
+  /** Writes an event that goes with no change, such as a refusal, in a transaction of its own if none is open. */
+  record(author: Author, event: EventType, details: EventDetails = {}): Promise<string> {
+    return author.db.transaction(() => Promise.resolve(this.append(author, event, details)));
+  }
+
+  private readonly insert = async (db: Session, rows: object[]): Promise<void> => {
+    await db.execute(
+      `INSERT INTO audit_pending (${COLUMNS}) SELECT ${COLUMNS} FROM json_populate_recordset(NULL::audit_pending, $1)`,
+      [JSON.stringify(rows)],
+    );
+    db.afterCommit(() => {
+      this.sealer.wake();
+    });
+  };
+}
