@@ -1,0 +1,73 @@
+import { Injectable } from '@nestjs/common';
+import { Settings } from '../config/index.js';
+import { Fresh, type Session } from '../database/index.js';
+import { sha256 } from '../kernel/index.js';
+import { credentialOf, type Credential } from './credential.js';
+import type { KeyEntity } from './key.entity.js';
+import { ADMIN_PROFILE } from './profile.js';
+import { Profiles } from './profiles.js';
+
+const MOST_CACHED_KEYS = 10_000;
+const ADMIN_KEY_ID = 'admin_key';
+
+/** What identifies a key without being it: good for a link or a session that must die with the key. */
+export interface KeyReference {
+  readonly id: string;
+  /** Tells a changed `admin_key` from the one before, as both have one id. */
+  readonly fingerprint?: string;
+}
+
+@Injectable()
+export class KeyAuthenticator {
+  private readonly keys = new Map<string, Fresh<KeyEntity | undefined>>();
+  private readonly adminKeyHash?: string;
+
+  constructor(
+    private readonly profiles: Profiles,
+    { admin_key }: Settings,
+  ) {
+    this.adminKeyHash = admin_key && sha256(admin_key);
+  }
+
+  /** Only hashes are compared, so the time that it takes says nothing about a key. */
+  byKey(db: Session, key: string): Promise<Credential | undefined> {
+    const hash = sha256(key);
+    return hash === this.adminKeyHash ? this.adminCredential(db) : this.stored(db, 'hash', hash);
+  }
+
+  async byReference(db: Session, { id, fingerprint }: KeyReference): Promise<Credential | undefined> {
+    if (id !== ADMIN_KEY_ID) return this.stored(db, 'id', id);
+    return this.adminKeyHash && fingerprint === this.referenceTo(id).fingerprint ? this.adminCredential(db) : undefined;
+  }
+
+  referenceTo(id: string): KeyReference {
+    return id === ADMIN_KEY_ID ? { id, fingerprint: sha256(this.adminKeyHash ?? '').slice(0, 8) } : { id };
+  }
+
+  /** Call it in the transaction that revokes a key. */
+  invalidate(db: Session): void {
+    db.afterCommit(() => {
+      this.keys.clear();
+    });
+  }
+
+  private async adminCredential(db: Session): Promise<Credential | undefined> {
+    return credentialOf('admin', ADMIN_KEY_ID, [await this.profiles.named(db, ADMIN_PROFILE)]);
+  }
+
+  private async stored(db: Session, column: 'id' | 'hash', value: string): Promise<Credential | undefined> {
+    let cached = this.keys.get(value);
+    if (!cached) {
+      if (this.keys.size >= MOST_CACHED_KEYS) this.keys.clear();
+      const sql = `SELECT * FROM api_keys WHERE ${column} = $1 AND revoked_at IS NULL`;
+      this.keys.set(value, (cached = new Fresh((session) => session.first<KeyEntity>(sql, [value]))));
+    }
+    const key = await cached.get(db);
+    if (!key) this.keys.delete(value);
+    if (!key || (key.expires_at && key.expires_at.getTime() <= Date.now())) return undefined;
+
+    const { byId } = await this.profiles.get(db);
+    const held = key.profile_ids.map((id) => byId.get(id));
+    return credentialOf(key.principal, key.id, held);
+  }
+}

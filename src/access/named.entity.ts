@@ -1,0 +1,20 @@
+import { Column, PrimaryColumn } from 'typeorm';
+
+/** What an admin edits by name. Other tables refer to the id, so a name that is made again inherits nothing. */
+export abstract class NamedEntity<Spec> {
+  @PrimaryColumn('uuid')
+  id!: string;
+
+  @Column({ type: 'text', collation: 'C' })
+  name!: string;
+
+  @Column('bigint')
+  revision!: number;
+
+  /** `json`, not `jsonb`, which would reorder the keys that an admin wrote. */
+  @Column('json')
+  spec!: Spec;
+
+  @Column('timestamptz')
+  updated_at!: Date;
+}

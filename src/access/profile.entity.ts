@@ -1,0 +1,7 @@
+import { Entity, Unique } from 'typeorm';
+import { NamedEntity } from './named.entity.js';
+import type { ProfileSpec } from './profile-spec.js';
+
+@Entity('profiles')
+@Unique('profiles_name_key', ['name'])
+export class ProfileEntity extends NamedEntity<ProfileSpec> {}

@@ -1,0 +1,50 @@
+import { matchesAny, type Catalog } from '../kernel/index.js';
+import { ProfileSpec } from './profile-spec.js';
+import type { ProfileEntity } from './profile.entity.js';
+import { ADMIN_SCOPE } from './scopes.js';
+
+export const ADMIN_PROFILE = 'admin';
+
+const EVERYTHING = ['*'];
+const ADMIN_GRANTS = {
+  commands: EVERYTHING,
+  approves: EVERYTHING,
+  targets: EVERYTHING,
+  write_lanes: EVERYTHING,
+  read_lanes: EVERYTHING,
+  can_reassign: true,
+};
+
+/** What a profile really allows: its scopes with those they include, and every grant if it is an admin's. */
+export class Profile {
+  readonly id: string;
+  readonly name: string;
+  readonly revision: number;
+  readonly isAdmin: boolean;
+  readonly scopes: ReadonlySet<string>;
+  readonly grants: Readonly<Omit<ProfileSpec, 'scopes'>>;
+
+  constructor(row: Pick<ProfileEntity, 'id' | 'name' | 'revision' | 'spec'>, catalog: Catalog) {
+    const { scopes, ...grants } = Object.assign(new ProfileSpec(), row.spec);
+    this.id = row.id;
+    this.name = row.name;
+    this.revision = row.revision;
+    this.isAdmin = scopes.includes(ADMIN_SCOPE);
+    this.scopes = this.isAdmin ? new Set(catalog.scopes.keys()) : catalog.expandScopes(scopes);
+    this.grants = this.isAdmin ? { ...grants, ...ADMIN_GRANTS } : grants;
+  }
+
+  has(scope: string): boolean {
+    return this.scopes.has(scope);
+  }
+
+  /** Whether a list of command patterns covers the command. Letter case does not count, as it does not in a call. */
+  covers(list: 'commands' | 'needs_approval' | 'approves', unit: string, command: string): boolean {
+    const patterns = this.grants[list].map((pattern) => pattern.toLowerCase());
+    return matchesAny(patterns, `${unit}.${command}`.toLowerCase());
+  }
+
+  coversTarget(target: string): boolean {
+    return matchesAny(this.grants.targets, target);
+  }
+}

@@ -1,0 +1,34 @@
+import type { ExecutionContext } from '@nestjs/common';
+import type { Profile } from '../access/index.js';
+import type { DtoShape } from '../schema/index.js';
+import type { ActionOptions, HttpMethod } from './action.decorator.js';
+import type { CallContext } from './call-context.js';
+
+/** An `@Action`, as the registry holds it. */
+export interface ActionDefinition extends ActionOptions {
+  /** `tool.name`, or the name alone where that says it all. */
+  readonly id: string;
+  readonly scopes: readonly string[];
+  readonly method: HttpMethod;
+  readonly path: string;
+  readonly shape: DtoShape<object>;
+  /** Runs the guards, interceptors and pipes, and then the method. */
+  readonly invoke: (call: CallContext, action: ActionDefinition) => Promise<unknown>;
+}
+
+export function actionOf(context: ExecutionContext): ActionDefinition {
+  return context.getArgByIndex<ActionDefinition>(1);
+}
+
+export function isOpenTo(action: ActionDefinition, profile: Profile): boolean {
+  return action.scopes.every((scope) => profile.has(scope));
+}
+
+export function takesIdempotencyKey(action: ActionDefinition): boolean {
+  return action.effect !== 'read';
+}
+
+/** The fields that the route's path fills. */
+export function pathFieldsOf({ path }: Pick<ActionDefinition, 'path'>): string[] {
+  return [...path.matchAll(/\/[:*](\w+)/g)].map(([, field = '']) => field);
+}

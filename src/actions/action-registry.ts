@@ -1,0 +1,76 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { ADMIN_SCOPE } from '../access/index.js';
+import { Catalog, Providers, SetupError, type DecoratedMethod } from '../kernel/index.js';
+import { DtoShape } from '../schema/index.js';
+import { pathFieldsOf, type ActionDefinition } from './action-definition.js';
+import { ACTION, type ActionOptions, type HttpMethod } from './action.decorator.js';
+import { Pipeline } from './pipeline.js';
+
+/** The dispatcher takes these from the arguments before an action sees them. */
+const RESERVED_FIELDS = ['action', 'agent_profile', 'idempotency_key', 'toolCallId'];
+
+class NoInput {}
+
+/** Every `@Action` of every loaded module. A faulty declaration stops the start. */
+@Injectable()
+export class ActionRegistry implements OnModuleInit {
+  private actions?: Map<string, ActionDefinition>;
+
+  constructor(
+    private readonly providers: Providers,
+    private readonly pipeline: Pipeline,
+    private readonly catalog: Catalog,
+  ) {}
+
+  onModuleInit(): void {
+    this.discover();
+  }
+
+  all(): ActionDefinition[] {
+    return [...this.discover().values()];
+  }
+
+  get(id: string): ActionDefinition {
+    const action = this.discover().get(id);
+    if (!action) throw new Error(`There is no action ${id}.`);
+    return action;
+  }
+
+  private discover(): Map<string, ActionDefinition> {
+    if (this.actions) return this.actions;
+    const actions = new Map<string, ActionDefinition>();
+    for (const target of this.providers.methodsWith<ActionOptions>(ACTION)) {
+      const action = this.define(target);
+      const fault = actions.has(action.id) ? 'has a name that is taken' : this.faultOf(action);
+      if (fault) throw new SetupError(`The action ${action.id} of ${target.instance.constructor.name} ${fault}.`);
+      actions.set(action.id, action);
+    }
+    return (this.actions = actions);
+  }
+
+  private define(target: DecoratedMethod<ActionOptions>): ActionDefinition {
+    const { tool, name, scope, route, input } = target.metadata;
+    const [method, path] = route.split(' ') as [HttpMethod, string];
+    const shape = DtoShape.of(input ?? NoInput);
+    const id = tool === undefined || tool === name ? name : `${tool}.${name}`;
+    const scopes = [scope].flat();
+    return { ...target.metadata, id, scopes, method, path, shape, invoke: this.pipeline.wrap(target, shape) };
+  }
+
+  private faultOf(action: ActionDefinition): string | undefined {
+    const fields = action.shape.model.fields.map(({ name }) => name);
+    const reserved = fields.find((field) => RESERVED_FIELDS.includes(field));
+    const unbound = pathFieldsOf(action).find((field) => !fields.includes(field));
+    if (action.scopes.length === 0 || !action.scopes.every((scope) => this.catalog.scopes.has(scope))) {
+      return `needs a declared scope, and has "${action.scopes.join('", "')}"`;
+    }
+    if (action.input === Object) return 'needs a class as its input, imported as a value';
+    if (reserved) return `has the field "${reserved}", which is reserved`;
+    if (unbound) return `has "${unbound}" in its route, but not in its input`;
+    if (action.method === 'GET' && action.effect !== 'read') return 'writes, so its route cannot be a GET';
+    if (action.tool !== undefined && (action.scopes.includes(ADMIN_SCOPE) || action.upload || action.download)) {
+      return 'is for admins or moves raw bytes, so it cannot be an MCP tool';
+    }
+    return undefined;
+  }
+}

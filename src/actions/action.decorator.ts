@@ -1,0 +1,57 @@
+import type { Type } from '@nestjs/common';
+import type { EventType } from '../kernel/index.js';
+
+export const ACTION = Symbol('purser:action');
+export const ACTION_PARAMETERS = 'purser:action-parameters';
+
+/** `additive` only adds, `overwrite` replaces what was there, and `destructive` removes it. */
+export type Effect = 'read' | 'additive' | 'overwrite' | 'destructive';
+
+export type HttpMethod = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+export interface ActionOptions {
+  /** The MCP tool that offers it. Without one it is on REST alone, as all admin actions are. */
+  readonly tool?: string;
+  /** Its value in the tool's `action` enum. An action that is named as its tool is the whole tool. */
+  readonly name: string;
+  readonly summary: string;
+  /** The caller needs all of them. */
+  readonly scope: string | readonly string[];
+  readonly effect: Effect;
+  /** Under `/api/v1`. `:field` takes one segment, and a final `*field` takes the rest of the path. */
+  readonly route: `${HttpMethod} /${string}`;
+  /** By default, the type of the method's second parameter. */
+  readonly input?: Type<object>;
+  /** `own` leaves transactions and the idempotency key to the service. By default a write gets both, a read neither. */
+  readonly transaction?: 'own';
+  /** Whether it can reach anything outside Purser. */
+  readonly openWorld?: boolean;
+  /** The request body is raw bytes, in `call.origin.upload`. For REST alone. */
+  readonly upload?: boolean;
+  /** The media type of the `Download` that it returns. For REST alone. */
+  readonly download?: string;
+  /** Fields of the reply that are shown once, and never in a replay. */
+  readonly secrets?: readonly string[];
+  /** Records every failure as this event. By default only refusals for lack of authority are recorded. */
+  readonly failureEvent?: EventType;
+}
+
+export const CALL_PARAMETER = -1;
+/** Nest's number for a request body, so that a pipe sees the input as `type: 'body'`. */
+const INPUT_PARAMETER = 3;
+
+/**
+ * Makes a provider's method `(call: CallContext, input: SomeDto)` an operation. Its MCP schema, REST route, OpenAPI
+ * entry and reference all come from this. It returns the reply's fields, and throws a declared error to refuse.
+ */
+export function Action(options: ActionOptions): MethodDecorator {
+  return (prototype, methodName, { value: method }) => {
+    const [, declared] = (Reflect.getMetadata('design:paramtypes', prototype, methodName) ?? []) as Type<object>[];
+    Reflect.defineMetadata(ACTION, { ...options, input: options.input ?? declared }, method as object);
+    const parameters = {
+      [`${CALL_PARAMETER}:0`]: { index: 0, pipes: [] },
+      [`${INPUT_PARAMETER}:1`]: { index: 1, pipes: [] },
+    };
+    Reflect.defineMetadata(ACTION_PARAMETERS, parameters, prototype.constructor, methodName);
+  };
+}

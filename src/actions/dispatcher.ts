@@ -1,0 +1,108 @@
+import { Injectable } from '@nestjs/common';
+import { ADMIN_PROFILE, callerOf, Profiles, RateLimiter, type Credential } from '../access/index.js';
+import { Log, Settings } from '../config/index.js';
+import { Database } from '../database/index.js';
+import { Errors, invalidArguments, type JsonObject } from '../kernel/index.js';
+import { DtoShape } from '../schema/index.js';
+import type { ActionDefinition } from './action-definition.js';
+import { CallContext, type CallOrigin } from './call-context.js';
+import { CallOptions } from './call-options.js';
+import { ErrorMapper } from './error-mapper.js';
+import { Refusals } from './refusals.js';
+import { Download, type Reply } from './reply.js';
+
+export interface Invocation {
+  readonly credential: Credential;
+  readonly origin: CallOrigin;
+  /** The arguments as they were sent, with `agent_profile` and `idempotency_key` among them. */
+  readonly sent: JsonObject;
+  /** The action, or a way to pick it once the profile is known. Picking may take fields out of `call.arguments`. */
+  readonly action: ActionDefinition | ((call: CallContext) => ActionDefinition);
+  readonly requiresProfile?: boolean;
+}
+
+/** The one path of every call, whatever its transport. It never throws: a failure is a reply. */
+@Injectable()
+export class Dispatcher {
+  constructor(
+    private readonly database: Database,
+    private readonly profiles: Profiles,
+    private readonly limiter: RateLimiter,
+    private readonly errors: ErrorMapper,
+    private readonly refusals: Refusals,
+    private readonly settings: Settings,
+    private readonly log: Log,
+  ) {}
+
+  async dispatch(invocation: Invocation): Promise<Reply | Download> {
+    const started = performance.now();
+    const call = this.open(invocation.credential, invocation.origin);
+    let action: ActionDefinition | undefined;
+    let reply: Reply | Download;
+    try {
+      this.limiter.take(call.caller.principal);
+      await this.takeOptions(call, invocation);
+      action = typeof invocation.action === 'function' ? invocation.action(call) : invocation.action;
+      call.action = action.id;
+      const result = await action.invoke(call, action);
+      reply = result instanceof Download ? result : { ok: true, ...(result as object) };
+    } catch (thrown) {
+      const error = this.errors.toError(thrown, call);
+      await this.refusals.record(call, error, action?.failureEvent);
+      reply = this.errors.toFailure(error);
+    }
+    this.log.debug('A call ended.', {
+      trace_id: call.traceId,
+      action: call.action,
+      principal: call.caller.principal,
+      error: reply.ok ? undefined : reply.error,
+      ms: Math.round(performance.now() - started),
+    });
+    return reply;
+  }
+
+  /** Audits an attempt on a tool that the caller may not see. It counts against the rate limit as any call does. */
+  async refuse(credential: Credential, origin: CallOrigin, tool: string): Promise<void> {
+    const action = (call: CallContext): never => {
+      call.action = tool;
+      throw Errors.forbidden().concealing();
+    };
+    await this.dispatch({ credential, origin, sent: {}, action });
+  }
+
+  /** A context for work that the server does on its own, with an admin's authority, as `purser:<task>`. */
+  async internalCall(task: string): Promise<CallContext> {
+    const admin = await this.profiles.named(this.database.session(), ADMIN_PROFILE);
+    if (!admin) throw new Error('The database has lost the admin profile.');
+    return this.open({ principal: `purser:${task}`, keyId: null, profiles: [admin] }, { transport: 'internal' });
+  }
+
+  private open(credential: Credential, origin: CallOrigin): CallContext {
+    const { reply_bytes, body_bytes } = this.settings.limits;
+    const replyBytes = origin.transport === 'mcp' ? reply_bytes : Math.max(reply_bytes, body_bytes);
+    return new CallContext(callerOf(credential), this.database.session(), origin, replyBytes);
+  }
+
+  private async takeOptions(call: CallContext, { sent, credential, action, requiresProfile }: Invocation) {
+    // Some clients add `toolCallId` to every call.
+    const { agent_profile, idempotency_key, toolCallId: _, ...args } = sent;
+    call.arguments = args;
+    if (typeof action !== 'function') call.action = action.id;
+    if (agent_profile === undefined && idempotency_key === undefined && !requiresProfile) return;
+
+    const options = DtoShape.of(CallOptions).parse({ agent_profile, idempotency_key }, this.settings.limits);
+    call.idempotencyKey = options.idempotency_key;
+    const allowed = credential.profiles.map(({ name }) => name);
+    if (options.agent_profile === undefined) {
+      if (requiresProfile) throw invalidArguments({ field: 'agent_profile', rule: 'required', allowed });
+      return;
+    }
+
+    const profile = await this.profiles.named(call.db, options.agent_profile);
+    if (!profile) throw Errors.not_found({ allowed });
+    if (!credential.profiles.some((held) => held.id === profile.id || held.isAdmin)) {
+      throw Errors.not_found({ allowed }).concealing({ profile: profile.name });
+    }
+    call.caller = callerOf(credential, profile);
+  }
+}

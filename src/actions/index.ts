@@ -1,0 +1,13 @@
+export * from './action-definition.js';
+export * from './action-registry.js';
+export { Action, type ActionOptions, type Effect, type HttpMethod } from './action.decorator.js';
+export * from './actions.module.js';
+export * from './call-context.js';
+export * from './call-options.js';
+export * from './dispatcher.js';
+export * from './error-mapper.js';
+export * from './idempotency.js';
+export { PLUGIN_MODULES } from './pipeline.js';
+export * from './refusals.js';
+export * from './reply.js';
+export * from './tool-traits.js';

@@ -1,0 +1,24 @@
+import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
+import { Settings } from '../config/index.js';
+import { invalidArguments } from '../kernel/index.js';
+import { actionOf } from './action-definition.js';
+import { callOf } from './call-context.js';
+
+/** Normalises the arguments and holds them to the published schema, so that later guards can trust their types. */
+@Injectable()
+export class SchemaGuard implements CanActivate {
+  constructor(private readonly settings: Settings) {}
+
+  canActivate(context: ExecutionContext): boolean {
+    const [call, { shape }] = [callOf(context), actionOf(context)];
+    call.arguments = shape.read(call.arguments, this.settings.limits);
+
+    for (const { name, schema } of shape.model.fields) {
+      const scope = schema['x-scope'];
+      if (scope !== undefined && name in call.arguments && !call.caller.profile.has(scope)) {
+        throw invalidArguments({ field: name, rule: 'unknown_field' }).denied();
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,18 @@
+import { Injectable, type CallHandler, type ExecutionContext, type NestInterceptor } from '@nestjs/common';
+import { from, lastValueFrom, type Observable } from 'rxjs';
+import { actionOf } from './action-definition.js';
+import { callOf } from './call-context.js';
+import { Idempotency } from './idempotency.js';
+
+/** Gives a write its transaction, which also holds its audit events and its idempotency key. */
+@Injectable()
+export class TransactionInterceptor implements NestInterceptor {
+  constructor(private readonly idempotency: Idempotency) {}
+
+  intercept(context: ExecutionContext, next: CallHandler<object>): Observable<object> {
+    const [call, action] = [callOf(context), actionOf(context)];
+    if (action.effect === 'read' || action.transaction === 'own') return next.handle();
+    const work = () => lastValueFrom(next.handle());
+    return from(this.idempotency.once(call, { input: call.arguments, secrets: action.secrets }, work));
+  }
+}

@@ -1,0 +1,10 @@
+import { Module } from '@nestjs/common';
+import { Declares } from '../kernel/index.js';
+import { KeysActions } from './keys/keys.actions.js';
+import { KeyEvents, Keys } from './keys/keys.js';
+import { PROFILES, ProfileStore } from './profile-store.js';
+import { resourceActions } from './resources/resource-actions.js';
+
+@Declares({ events: { ...KeyEvents, ...PROFILES.events } })
+@Module({ providers: [Keys, KeysActions, ProfileStore, resourceActions(PROFILES, ProfileStore)] })
+export class AdminModule {}

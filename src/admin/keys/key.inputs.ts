@@ -1,0 +1,32 @@
+import { ArrayMaxSize, ArrayNotEmpty, IsOptional, IsString, Matches } from 'class-validator';
+import { Doc, IsId, IsMoment, PageInput } from '../../schema/index.js';
+
+/** No colon, which the principals of tokens and of the server's own work always have. */
+const PRINCIPAL = /^[A-Za-z0-9][A-Za-z0-9._@+-]{0,127}$/;
+
+export class CreateKeyInput {
+  @Doc('Who holds the key. Two keys of one principal are the same caller.')
+  @Matches(PRINCIPAL)
+  principal!: string;
+
+  @Doc('The profiles that it may act under. The first is the default.')
+  @ArrayNotEmpty()
+  @ArrayMaxSize(100)
+  @IsString({ each: true })
+  profiles!: string[];
+
+  @IsOptional()
+  @IsMoment()
+  expires_at?: string;
+}
+
+export class ListKeysInput extends PageInput {
+  @IsOptional()
+  @IsId()
+  principal?: string;
+}
+
+export class KeyIdInput {
+  @IsId()
+  id!: string;
+}

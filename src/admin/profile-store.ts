@@ -1,0 +1,50 @@
+import { Injectable } from '@nestjs/common';
+import { ADMIN_PROFILE, ProfileEntity, Profiles, ProfileSpec } from '../access/index.js';
+import type { CallContext } from '../actions/index.js';
+import { Catalog, Errors, invalidArguments, type JsonObject } from '../kernel/index.js';
+import { defineResource, PLAIN_NAME, ResourceStore } from './resources/resource-store.js';
+
+export const PROFILES = defineResource({
+  plural: 'profiles',
+  singular: 'profile',
+  spec: ProfileSpec,
+  namePattern: PLAIN_NAME,
+  seedOrder: 50,
+});
+
+@Injectable()
+export class ProfileStore extends ResourceStore<ProfileSpec, ProfileEntity> {
+  readonly kind = PROFILES;
+  protected readonly entity = ProfileEntity;
+
+  constructor(
+    private readonly profiles: Profiles,
+    private readonly catalog: Catalog,
+  ) {
+    super();
+  }
+
+  override exported(row: ProfileEntity): ProfileSpec | undefined {
+    return row.name === ADMIN_PROFILE ? undefined : row.spec;
+  }
+
+  protected override prepare(_call: CallContext, { name, spec }: ProfileEntity): void {
+    if (name === ADMIN_PROFILE) throw invalidArguments({ field: 'name', rule: 'reserved' });
+    const unknown = spec.scopes.findIndex((scope) => !this.catalog.scopes.has(scope));
+    if (unknown < 0) return;
+    throw invalidArguments({ field: `scopes.${unknown}`, rule: 'enum', allowed: [...this.catalog.scopes.keys()] });
+  }
+
+  protected override beforeDelete(_call: CallContext, { name }: ProfileEntity): void {
+    if (name === ADMIN_PROFILE) throw Errors.in_use();
+  }
+
+  protected override changed(call: CallContext): void {
+    this.profiles.invalidate(call.db);
+  }
+
+  /** An auditor needs to know what was granted. */
+  protected override auditData({ spec }: ProfileEntity): JsonObject {
+    return { grants: spec };
+  }
+}

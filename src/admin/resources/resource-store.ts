@@ -1,0 +1,150 @@
+import { randomUUID } from 'node:crypto';
+import { Inject, type Type } from '@nestjs/common';
+import { MoreThan, type EntityTarget, type ObjectLiteral, type Repository } from 'typeorm';
+import type { NamedEntity } from '../../access/index.js';
+import type { CallContext } from '../../actions/index.js';
+import { violates } from '../../database/index.js';
+import {
+  canonicalJson,
+  decodeCursor,
+  defineEvents,
+  Errors,
+  pageOf,
+  sha256,
+  type EventType,
+  type JsonObject,
+  type Page,
+  type Subject,
+} from '../../kernel/index.js';
+import type { PageInput } from '../../schema/index.js';
+import { Trail } from '../../trail/index.js';
+
+/** A kind of thing that admins edit by name, over REST or from the conf folder. */
+export interface ResourceKind<Spec extends object = object> {
+  /** Names its routes and its conf file. */
+  readonly plural: string;
+  readonly singular: string;
+  /** What an admin writes: the body of a `PUT`, and an entry in a conf file. */
+  readonly spec: Type<Spec>;
+  readonly namePattern: RegExp;
+  /** Kinds that others refer to are seeded first. */
+  readonly seedOrder: number;
+  /** List these in the module's `@Declares`. */
+  readonly events: Record<string, EventType>;
+}
+
+export const PLAIN_NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$/;
+
+export function defineResource<Spec extends object>(kind: Omit<ResourceKind<Spec>, 'events'>): ResourceKind<Spec> {
+  const events = defineEvents({
+    [`${kind.singular}_created`]: `An admin created a ${kind.singular}.`,
+    [`${kind.singular}_updated`]: `An admin replaced a ${kind.singular}.`,
+    [`${kind.singular}_deleted`]: `An admin deleted a ${kind.singular}.`,
+  });
+  return { ...kind, events };
+}
+
+export interface ResourceView extends JsonObject {
+  name: string;
+  revision: string;
+}
+
+/** Lists, reads, replaces and deletes one kind, with revisions and audit. A subclass adds that kind's own rules. */
+export abstract class ResourceStore<Spec extends object, Entity extends NamedEntity<Spec> = NamedEntity<Spec>> {
+  abstract readonly kind: ResourceKind<Spec>;
+  protected abstract readonly entity: EntityTarget<Entity>;
+
+  @Inject(Trail)
+  protected readonly trail!: Trail;
+
+  async list(call: CallContext, { limit, cursor }: PageInput): Promise<Page<ResourceView>> {
+    const [after = ''] = decodeCursor(cursor, 'string') ?? [];
+    const where = { name: MoreThan(after) };
+    const rows = (await this.rows(call).find({ where, order: { name: 'ASC' }, take: limit + 1 })) as Entity[];
+    const view = (row: Entity) => this.view(row);
+    return pageOf(rows, { limit, replyBytes: call.replyBytes, view, position: (row) => [row.name] });
+  }
+
+  async get(call: CallContext, name: string): Promise<ResourceView> {
+    const row = await this.find(call, name);
+    if (!row) throw Errors.not_found();
+    return this.view(row);
+  }
+
+  async find(call: CallContext, name: string): Promise<Entity | undefined> {
+    return ((await this.rows(call).findOneBy({ name })) as Entity | null) ?? undefined;
+  }
+
+  /** Creates or replaces. Writing what is there already changes nothing, not even the revision. */
+  async put(call: CallContext, name: string, spec: Spec, expectedRevision?: string) {
+    const before = await this.findForChange(call, name, expectedRevision);
+    const row = { ...before, id: before?.id ?? randomUUID(), name, spec, updated_at: new Date() } as Entity;
+    await this.prepare?.(call, row, before);
+    if (before && canonicalJson(before.spec) === canonicalJson(row.spec))
+      return { ...this.view(before), created: false };
+
+    row.revision = (await call.db.first<{ next: number }>("SELECT nextval('revisions') AS next"))?.next ?? 0;
+    if (before) await this.rows(call).update({ id: row.id }, row);
+    else await this.rows(call).insert(row);
+    await this.recordChange(call, before ? 'updated' : 'created', row);
+    return { ...this.view(row), created: !before };
+  }
+
+  async delete(call: CallContext, name: string, expectedRevision?: string): Promise<void> {
+    const row = await this.findForChange(call, name, expectedRevision);
+    if (!row) throw Errors.not_found();
+    await this.beforeDelete?.(call, row);
+    try {
+      await this.rows(call).delete({ id: row.id });
+    } catch (error) {
+      throw violates(error, 'foreign_key') ? Errors.in_use() : error;
+    }
+    await this.recordChange(call, 'deleted', row);
+  }
+
+  /** The entry as it would stand in a conf file, with no secret in it. Nothing, for one that no file can set. */
+  exported(row: Entity): Spec | undefined {
+    return row.spec;
+  }
+
+  /** Checks what the schema cannot, and fills in `row` before it is stored: its id, its spec, its own columns. */
+  protected prepare?(call: CallContext, row: Entity, before: Entity | undefined): Promise<void> | void;
+
+  /** May refuse. A foreign key that refers to the row refuses too, as `in_use`. */
+  protected beforeDelete?(call: CallContext, row: Entity): Promise<void> | void;
+
+  /** Runs in the transaction of each change: the place to invalidate a cache. */
+  protected changed?(call: CallContext, row: Entity): Promise<void> | void;
+
+  protected view(row: Entity): ResourceView {
+    return { name: row.name, revision: String(row.revision), ...row.spec, updated_at: row.updated_at.toISOString() };
+  }
+
+  protected subject(row: Entity): Subject {
+    return { [this.kind.singular]: row.name };
+  }
+
+  /** What the trail keeps of a change. By default only a hash, since a spec may be long or hold a secret. */
+  protected auditData(row: Entity): JsonObject {
+    return { sha256: sha256(canonicalJson(row.spec)) };
+  }
+
+  private rows(call: CallContext): Repository<ObjectLiteral> {
+    return call.db.manager.getRepository<ObjectLiteral>(this.entity);
+  }
+
+  /** The lock is on the name, so that it also settles two writers who race to create it. */
+  private async findForChange(call: CallContext, name: string, expectedRevision?: string) {
+    await call.db.lock(`${this.kind.plural}/${name}`);
+    const row = await this.find(call, name);
+    if (expectedRevision !== undefined && expectedRevision !== String(row?.revision)) throw Errors.revision_conflict();
+    return row;
+  }
+
+  private async recordChange(call: CallContext, change: 'created' | 'updated' | 'deleted', row: Entity) {
+    const event = this.kind.events[`${this.kind.singular}_${change}`];
+    const data = { revision: String(row.revision), ...this.auditData(row) };
+    if (event) this.trail.append(call, event, { subject: this.subject(row), data });
+    await this.changed?.(call, row);
+  }
+}

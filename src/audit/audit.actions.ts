@@ -1,0 +1,31 @@
+import { Injectable } from '@nestjs/common';
+import { Action, CallContext } from '../actions/index.js';
+import { InspectInput, ListEventsInput, TraceInput } from './audit.inputs.js';
+import { AuditService } from './audit.service.js';
+
+const reading = { tool: 'e_audit', scope: 'audit:read', effect: 'read' } as const;
+
+@Injectable()
+export class AuditActions {
+  constructor(private readonly audit: AuditService) {}
+
+  @Action({
+    ...reading,
+    name: 'trace',
+    summary: 'Events of one record, run or call, oldest first.',
+    route: 'GET /audit/trace',
+  })
+  trace(call: CallContext, input: TraceInput) {
+    return this.audit.trace(call, input);
+  }
+
+  @Action({ ...reading, name: 'list', summary: 'Events, newest first.', route: 'GET /audit/events' })
+  list(call: CallContext, input: ListEventsInput) {
+    return this.audit.list(call, input);
+  }
+
+  @Action({ ...reading, name: 'inspect', summary: 'One event.', route: 'GET /audit/events/:event_id' })
+  inspect(call: CallContext, { event_id }: InspectInput) {
+    return this.audit.inspect(call, event_id);
+  }
+}

@@ -1,0 +1,86 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../actions/index.js';
+import { Installation, SqlValues } from '../database/index.js';
+import { decodeCursor, Errors, invalidArguments, pageOf } from '../kernel/index.js';
+import type { PageInput } from '../schema/index.js';
+import { eventOf, type AuditEvent, type EventRow } from '../trail/index.js';
+import type { ListEventsInput, TraceInput } from './audit.inputs.js';
+import { EventVisibility } from './event-visibility.js';
+
+const TRACEABLE = ['sr_id', 'run_id', 'call_id'] as const;
+
+const ORDERS = {
+  oldest: { column: 'position', past: '>', direction: 'ASC' },
+  newest: { column: 'position', past: '<', direction: 'DESC' },
+  chain: { column: 'seq', past: '>', direction: 'ASC' },
+} as const;
+
+/** SQL with `?` for its value. A filter with no value is left out. */
+type Filter = readonly [condition: string, value: unknown];
+
+export interface EventPage {
+  events: AuditEvent[];
+  next_cursor?: string;
+}
+
+/** Reads the trail, as far as the caller may see it. */
+@Injectable()
+export class AuditService {
+  constructor(
+    private readonly visibility: EventVisibility,
+    private readonly installation: Installation,
+  ) {}
+
+  trace(call: CallContext, input: TraceInput): Promise<EventPage> {
+    const [key, extra] = TRACEABLE.filter((name) => input[name] !== undefined);
+    if (!key) throw invalidArguments({ field: 'sr_id', rule: 'required', allowed: TRACEABLE });
+    if (extra) throw invalidArguments({ field: extra, rule: 'conflict', allowed: TRACEABLE });
+    const inner = key === 'call_id' ? " OR subject ->> 'parent_call_id' = ?" : '';
+    return this.page(call, [[`subject ->> '${key}' = ?${inner}`, input[key]]], 'oldest', input);
+  }
+
+  async list(call: CallContext, input: ListEventsInput): Promise<EventPage> {
+    const filters: Filter[] = [
+      ['type = ?', input.type],
+      ['outcome = ?', input.outcome],
+      ["actor ->> 'principal' = ?", input.principal],
+      ["subject ->> 'lane_uuid' = ?", input.lane && (await this.visibility.laneUuid(call, input.lane))],
+      ["subject ->> 'target' = ?", input.target],
+      ["lower(subject ->> 'unit') = lower(?)", input.unit],
+      ["lower(subject ->> 'command') = lower(?)", input.command],
+      ['at >= ?', input.since],
+      ['at < ?', input.until],
+      ['seq > ?', input.since_seq],
+    ];
+    return this.page(call, filters, input.since_seq === undefined ? 'newest' : 'chain', input);
+  }
+
+  async inspect(call: CallContext, eventId: string): Promise<{ event: AuditEvent }> {
+    const [event] = (await this.page(call, [['event_id = ?', eventId]], 'oldest', { limit: 1 })).events;
+    if (!event) throw Errors.not_found();
+    return { event };
+  }
+
+  private async page(call: CallContext, filters: Filter[], order: keyof typeof ORDERS, { limit, cursor }: PageInput) {
+    const { column, past, direction } = ORDERS[order];
+    const sql = new SqlValues();
+    const conditions = [...filters, [`${column} ${past} ?`, decodeCursor(cursor, 'integer')?.[0]] as Filter]
+      .filter(([, value]) => value !== undefined)
+      .map(([condition, value]) => condition.split('?').join(sql.add(value)));
+    conditions.push(await this.visibility.predicate(call, sql));
+
+    // Not prepared: the best index depends on the values, and a plan made for any would often scan the whole trail.
+    const rows = await call.db.manager.query<EventRow[]>(
+      `SELECT * FROM audit_trail WHERE (${conditions.join(') AND (')})
+       ORDER BY ${column} ${direction} LIMIT ${sql.add(limit + 1)}`,
+      sql.values,
+    );
+    const { items, next_cursor } = pageOf(rows, {
+      limit,
+      replyBytes: call.replyBytes,
+      view: (row) => eventOf(row, this.installation.id),
+      position: (row) => [row[column] ?? 0],
+    });
+    return { events: items, next_cursor };
+  }
+}

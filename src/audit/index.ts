@@ -1,0 +1,4 @@
+export * from './audit.module.js';
+export * from './audit.service.js';
+export * from './auditor.guard.js';
+export * from './readable-lanes.js';

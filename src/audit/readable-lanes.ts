@@ -1,0 +1,12 @@
+import type { CallContext } from '../actions/index.js';
+
+type LaneNames = readonly { readonly lane: string; readonly lane_uuid: string }[];
+
+/** What the trail needs to know of lanes. Records provides a subclass, and without Records there are none. */
+export abstract class ReadableLanes {
+  /** The lanes that the caller's profile may read today. */
+  abstract of(call: CallContext): Promise<LaneNames>;
+
+  /** Every lane, for an auditor who filters by name. */
+  abstract all(call: CallContext): Promise<LaneNames>;
+}

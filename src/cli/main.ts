@@ -1,0 +1,15 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { SetupError } from '../kernel/errors.js';
+import { createProgram } from './program.js';
+
+const USAGE_ERROR = 2;
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  // Commander has printed its own message by now.
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : USAGE_ERROR);
+  console.error(error instanceof SetupError ? `purser: ${error.message}` : error);
+  process.exit(1);
+}

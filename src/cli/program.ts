@@ -1,0 +1,20 @@
+import { Command } from 'commander';
+import { VERSION } from '../kernel/package.js';
+import { withFolders } from './options.js';
+
+/** Each command imports its code when it runs, so that `--help` and the small commands start quickly. */
+export function createProgram(): Command {
+  const program = new Command('purser')
+    .description('Tools, runbooks and shared records for AI agents, under one audit trail.')
+    .version(VERSION)
+    .showHelpAfterError('Run it with --help to see what it takes.')
+    .exitOverride();
+
+  withFolders(program.command('serve'))
+    .description('serve MCP and REST')
+    .option('--host <host>', 'the address to listen on (default: 127.0.0.1)')
+    .option('--port <port>', 'the port to listen on (default: 7420)')
+    .action(async (flags: object) => (await import('./serve.js')).serve(flags));
+
+  return program;
+}

@@ -1,0 +1,47 @@
+import { Dispatcher } from '../actions/index.js';
+import { Keys } from '../admin/index.js';
+import { Log } from '../config/index.js';
+import { startServer } from '../server/index.js';
+import type { FolderFlags } from './options.js';
+import { settingsOf } from './settings-of.js';
+
+interface ServeFlags extends FolderFlags {
+  readonly host?: string;
+  readonly port?: string;
+}
+
+export async function serve({ host, port, ...folders }: ServeFlags): Promise<void> {
+  const settings = settingsOf(folders, { host, port });
+  const { app, url } = await startServer(settings);
+  const log = app.get(Log);
+  // A plugin's forgotten promise is no reason to fail every other caller.
+  process.on('unhandledRejection', (error) => {
+    log.error('A promise failed with nobody waiting for it.', { err: error });
+  });
+  const stopped = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
+
+  const call = await app.get(Dispatcher).internalCall('setup');
+  const firstKey = settings.admin_key === undefined ? await app.get(Keys).createFirst(call) : undefined;
+  console.log(banner(settings.public_url?.replace(/\/+$/, '') ?? url, firstKey));
+
+  log.info('Stopping once the calls under way are done.', { signal: await stopped });
+  await app.close();
+  process.exit(0);
+}
+
+function banner(url: string, firstKey: string | undefined): string {
+  const key = firstKey ?? '$PURSER_KEY';
+  return [
+    'Purser is ready.',
+    '',
+    `  MCP       ${url}/mcp`,
+    `  REST      ${url}/api/v1`,
+    `  API docs  ${url}/api/docs`,
+    '',
+    ...(firstKey ? ['Your first admin key, shown only this once:', '', `  ${firstKey}`, ''] : []),
+    'Connect an MCP client:',
+    '',
+    `  claude mcp add --transport http purser ${url}/mcp --header "Authorization: Bearer ${key}"`,
+    '',
+  ].join('\n');
+}

@@ -1,0 +1,120 @@
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import type { Settings } from '../config/index.js';
+import { Errors, invalidArguments, setOwn, tooLarge, type JsonObject } from '../kernel/index.js';
+
+/** A client that neither sends nor takes a byte for this long is dropped. */
+const STALLED_MS = 60_000;
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** One HTTP request and its response, whichever framework accepted the connection. */
+export class Exchange {
+  /** The decoded parts of the path that the route names. */
+  params: Readonly<Record<string, string | undefined>> = {};
+  private hangUp?: AbortController;
+
+  constructor(
+    readonly request: IncomingMessage,
+    readonly response: ServerResponse,
+    /** Without the prefix and the query, and not decoded. */
+    readonly path: string,
+    private readonly search: string,
+    private readonly prefix: string,
+    private readonly settings: Settings,
+  ) {}
+
+  header(name: string): string | undefined {
+    const value = this.request.headers[name];
+    return Array.isArray(value) ? value[0] : value;
+  }
+
+  /** The URL that routes stand under, as this client reaches it. */
+  get baseUrl(): string {
+    return this.settings.public_url?.replace(/\/+$/, '') ?? `http://${this.header('host')}${this.prefix}`;
+  }
+
+  /** Aborts if the client hangs up before the response is complete. */
+  readonly signal = (): AbortSignal => {
+    if (!this.hangUp) {
+      const hangUp = (this.hangUp = new AbortController());
+      const onClose = () => {
+        if (!this.response.writableFinished) hangUp.abort(Errors.cancelled());
+      };
+      if (this.response.closed) onClose();
+      else this.response.once('close', onClose);
+    }
+    return this.hangUp.signal;
+  };
+
+  /** A repeated key gives a list. `URLSearchParams` would replace broken text without a word. */
+  query(): JsonObject {
+    const query: JsonObject = {};
+    for (const pair of this.search.split('&').filter(Boolean)) {
+      const [key = '', ...value] = pair.split('=').map(decodeQueryPart);
+      const text = value.join('=');
+      setOwn(query, key, Object.hasOwn(query, key) ? [query[key], text].flat() : text);
+    }
+    return query;
+  }
+
+  /** The request body as JSON, or `undefined` if there is none. */
+  async json(): Promise<unknown> {
+    const body = await this.body();
+    if (body.length === 0) return undefined;
+    try {
+      return JSON.parse(utf8.decode(body));
+    } catch {
+      throw invalidArguments({ field: 'body', rule: 'json' });
+    }
+  }
+
+  /** Drops the client if it stalls, until `done` is called. */
+  watchForStall(): () => void {
+    const { socket } = this.request;
+    const drop = () => socket.destroy();
+    socket.setTimeout(STALLED_MS).on('timeout', drop);
+    return () => socket.off('timeout', drop).setTimeout(0);
+  }
+
+  send(status: number, type: string, body: string | Buffer, headers: OutgoingHttpHeaders = {}): void {
+    this.writeHead(status, { 'content-type': type, 'content-length': Buffer.byteLength(body), ...headers });
+    this.response.end(body);
+  }
+
+  sendJson(status: number, body: unknown, headers?: OutgoingHttpHeaders): void {
+    this.send(status, 'application/json; charset=utf-8', JSON.stringify(body), headers);
+  }
+
+  writeHead(status: number, headers: OutgoingHttpHeaders): void {
+    this.response.writeHead(status, { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff', ...headers });
+  }
+
+  private body(): Promise<Buffer> {
+    const limit = this.settings.limits.body_bytes;
+    if (Number(this.header('content-length')) > limit) throw tooLarge('body_bytes', limit);
+    const stopWatching = this.watchForStall();
+    return new Promise<Buffer>((resolve, reject) => {
+      const chunks: Buffer[] = [];
+      let size = 0;
+      const onData = (chunk: Buffer) => {
+        if ((size += chunk.length) <= limit) chunks.push(chunk);
+        else reject(tooLarge('body_bytes', limit));
+      };
+      const onClose = () => {
+        if (!this.request.readableEnded) reject(Errors.cancelled());
+      };
+      if (this.request.destroyed) onClose();
+      this.request.on('data', onData).once('close', onClose);
+      this.request.once('end', () => {
+        resolve(Buffer.concat(chunks));
+      });
+    }).finally(stopWatching);
+  }
+}
+
+function decodeQueryPart(part: string): string {
+  try {
+    return decodeURIComponent(part.replaceAll('+', ' '));
+  } catch {
+    throw invalidArguments({ field: 'query', rule: 'text' });
+  }
+}

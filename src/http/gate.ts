@@ -1,0 +1,52 @@
+import { isIP } from 'node:net';
+import { Injectable } from '@nestjs/common';
+import { KeyAuthenticator, type Credential } from '../access/index.js';
+import { Settings } from '../config/index.js';
+import { Database } from '../database/index.js';
+import { Errors, matchesAny } from '../kernel/index.js';
+import type { Exchange } from './exchange.js';
+
+const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
+
+/** Lets a request in: it must be meant for this server, come from no foreign page, and carry a credential. */
+@Injectable()
+export class Gate {
+  private readonly names: string[];
+
+  constructor(
+    private readonly keys: KeyAuthenticator,
+    private readonly database: Database,
+    { public_url, allowed_hosts, host }: Settings,
+  ) {
+    const configured = [host, ...allowed_hosts, ...(public_url ? [new URL(public_url).host] : [])];
+    this.names = [...LOOPBACK, ...configured.map(withoutPort)];
+  }
+
+  async admit(exchange: Exchange): Promise<Credential> {
+    this.checkAddresses(exchange);
+    const token = /^Bearer +(\S+) *$/i.exec(exchange.header('authorization') ?? '')?.[1];
+    const credential = token === undefined ? undefined : await this.keys.byKey(this.database.session(), token);
+    if (!credential) throw Errors.unauthenticated();
+    return credential;
+  }
+
+  /** Stops DNS rebinding, which needs a name: an address as `Host` is always ours. */
+  checkAddresses(exchange: Exchange): void {
+    const host = exchange.header('host') ?? '';
+    const name = withoutPort(host);
+    if (!matchesAny(this.names, name) && !isIP(name.replace(/^\[|\]$/g, ''))) throw foreign('Host');
+
+    const origin = exchange.header('origin');
+    if (origin === undefined) return;
+    const originHost = URL.parse(origin)?.host ?? '';
+    if (originHost !== host && !matchesAny(this.names, withoutPort(originHost))) throw foreign('Origin');
+  }
+}
+
+function withoutPort(host: string): string {
+  return host.toLowerCase().replace(/:\d+$/, '');
+}
+
+function foreign(header: string) {
+  return Errors.forbidden({ header, setting: 'allowed_hosts' });
+}

@@ -1,0 +1,20 @@
+import { Controller } from '@nestjs/common';
+import { Database } from '../database/index.js';
+import type { Exchange } from './exchange.js';
+import { Route } from './route.decorator.js';
+
+@Controller()
+export class HealthController {
+  constructor(private readonly database: Database) {}
+
+  @Route('GET /healthz')
+  alive(exchange: Exchange): void {
+    exchange.sendJson(200, { ok: true });
+  }
+
+  @Route('GET /readyz')
+  async ready(exchange: Exchange): Promise<void> {
+    await this.database.session().query('SELECT');
+    exchange.sendJson(200, { ok: true });
+  }
+}

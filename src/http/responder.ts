@@ -1,0 +1,55 @@
+import type { OutgoingHttpHeaders } from 'node:http';
+import { pipeline } from 'node:stream/promises';
+import { Injectable } from '@nestjs/common';
+import { ErrorMapper, type Download, type Failure, type Reply } from '../actions/index.js';
+import { codeOf } from '../kernel/index.js';
+import type { Exchange } from './exchange.js';
+
+/** Writes replies as HTTP responses. */
+@Injectable()
+export class Responder {
+  constructor(private readonly errors: ErrorMapper) {}
+
+  reply(exchange: Exchange, reply: Reply): void {
+    if (reply.ok) exchange.sendJson(200, reply);
+    else exchange.sendJson(this.errors.statusOf(reply.error), reply, headersOf(exchange, reply));
+  }
+
+  fail(exchange: Exchange, thrown: unknown): void {
+    const failure = this.errors.toFailure(thrown);
+    // Part of a body is out. Only a broken connection can tell the client that it is not the whole.
+    if (exchange.response.headersSent) exchange.response.destroy();
+    else this.reply(exchange, failure);
+  }
+
+  async download(exchange: Exchange, type: string, { content, about }: Download): Promise<void> {
+    const name = about.fileName && encodeURIComponent(about.fileName).replace(/['()*]/g, percentEncode);
+    exchange.writeHead(200, {
+      'content-type': type,
+      'content-disposition': name ? `attachment; filename*=UTF-8''${name}` : 'attachment',
+      'content-security-policy': "default-src 'none'; sandbox",
+      ...(about.size !== undefined && { 'content-length': about.size }),
+      ...(about.sha256 !== undefined && { etag: `"${about.sha256}"` }),
+    });
+    const stopWatching = exchange.watchForStall();
+    try {
+      await pipeline(content, exchange.response);
+    } catch (error) {
+      if (codeOf(error) !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
+    } finally {
+      stopWatching();
+    }
+  }
+}
+
+function headersOf(exchange: Exchange, failure: Failure): OutgoingHttpHeaders {
+  if (failure.error === 'rate_limited')
+    return { 'retry-after': String(Math.ceil(Number(failure.retry_after_ms) / 1000)) };
+  if (failure.error !== 'unauthenticated') return {};
+  const reason = exchange.header('authorization') === undefined ? '' : ', error="invalid_token"';
+  return { 'www-authenticate': `Bearer realm="purser"${reason}` };
+}
+
+function percentEncode(character: string): string {
+  return `%${character.charCodeAt(0).toString(16)}`;
+}

@@ -1,0 +1,20 @@
+// The public API. Whatever is listed here must work in every later release, so it stays short.
+export { PurserModule, type PurserOptions } from './purser.module.js';
+
+// Declaring actions
+export { Action, callOf, CallContext } from './actions/index.js';
+export { Declares, defineErrors, defineEvents, Errors, PurserError } from './kernel/index.js';
+export { Doc, IsDay, IsMoment, Secret } from './schema/index.js';
+export { Trail, type AuditEvent } from './trail/index.js';
+
+// Tools
+export { ToolsModule } from './tools/index.js';
+
+// Runbooks
+export { RunbooksModule } from './runbooks/index.js';
+
+// Records
+export { RecordsModule } from './records/index.js';
+
+// Audit
+export { AuditModule, AuditService } from './audit/index.js';

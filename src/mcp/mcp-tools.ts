@@ -1,0 +1,97 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { ADMIN_PROFILE, Profiles, type Credential, type Profile } from '../access/index.js';
+import {
+  ActionRegistry,
+  Dispatcher,
+  ErrorMapper,
+  isOpenTo,
+  ToolTraits,
+  type CallOrigin,
+  type Reach,
+  type Reply,
+} from '../actions/index.js';
+import { Database } from '../database/index.js';
+import { Catalog, Providers, SetupError, type JsonObject } from '../kernel/index.js';
+import { clientObjections } from './client-rules.js';
+import { McpTool } from './mcp-tool.js';
+import { listingOf, type ListedTool } from './tool-listing.js';
+
+/** A type alias, because the SDKs ask for an index signature that an interface does not get. */
+export type ToolResult = Readonly<{
+  content: [{ type: 'text'; text: string }];
+  structuredContent?: JsonObject;
+  isError?: true;
+}>;
+
+/** The registry's actions as MCP tools, for both generations of the protocol. */
+@Injectable()
+export class McpTools implements OnModuleInit {
+  private readonly tools = new Map<string, McpTool>();
+
+  constructor(
+    private readonly registry: ActionRegistry,
+    private readonly catalog: Catalog,
+    private readonly providers: Providers,
+    private readonly profiles: Profiles,
+    private readonly dispatcher: Dispatcher,
+    private readonly errors: ErrorMapper,
+    private readonly database: Database,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    const actions = this.registry.all();
+    const allTraits = this.providers.extending(ToolTraits);
+    for (const name of new Set(actions.flatMap(({ tool }) => tool ?? []))) {
+      const own = actions.filter(({ tool }) => tool === name);
+      const traits = allTraits.find(({ tool }) => tool === name);
+      const tool = new McpTool(name, own, this.catalog.tools.get(name), traits);
+      if (this.tools.has(tool.name)) throw new SetupError(`Two MCP tools are named ${tool.name}.`);
+      this.tools.set(tool.name, tool);
+    }
+
+    const admin = await this.profiles.named(this.database.session(), ADMIN_PROFILE);
+    const listings = [...this.tools.values()].map((tool) => listingOf(tool, admin ? [admin] : [], []));
+    const objections = listings.flatMap(clientObjections);
+    if (objections.length > 0) throw new SetupError(`MCP clients would reject a tool: ${objections.join('; ')}.`);
+  }
+
+  async list({ profiles }: Credential): Promise<ListedTool[]> {
+    const visible = [...this.tools.values()].filter((tool) => tool.actionsOpenTo(profiles).length > 0);
+    try {
+      return await Promise.all(
+        visible.map(async (tool) => listingOf(tool, profiles, await this.reach(tool, profiles))),
+      );
+    } catch (thrown) {
+      // The SDKs would pass an error's message on to the client.
+      throw this.errors.toError(thrown);
+    }
+  }
+
+  /** Gives `undefined` for a tool that does not exist, and for one that the caller may not see. */
+  async call(credential: Credential, origin: CallOrigin, name: string, sent: JsonObject = {}) {
+    const tool = this.tools.get(name);
+    if (!tool) return undefined;
+    if (tool.actionsOpenTo(credential.profiles).length === 0) {
+      await this.dispatcher.refuse(credential, origin, name);
+      return undefined;
+    }
+    const requiresProfile = tool.spec?.requiresProfile;
+    const reply = await this.dispatcher.dispatch({ credential, origin, sent, action: tool.pick, requiresProfile });
+    return resultOf(reply as Reply);
+  }
+
+  private async reach(tool: McpTool, profiles: readonly Profile[]): Promise<Reach[]> {
+    const able = profiles.filter((profile) => tool.actions.some((action) => isOpenTo(action, profile)));
+    const reaches = able.map(
+      async (profile) =>
+        (await tool.traits?.reach?.(this.database.session(), profile)) ?? tool.actionsOpenTo([profile]),
+    );
+    return (await Promise.all(reaches)).flat();
+  }
+}
+
+/** A failure has no `structuredContent`: clients hold that to a schema of success, and then hide the error. */
+export function resultOf(reply: Reply): ToolResult {
+  const content: ToolResult['content'] = [{ type: 'text', text: JSON.stringify(reply) }];
+  return reply.ok ? { content, structuredContent: reply } : { content, isError: true };
+}

@@ -1,0 +1,77 @@
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import {
+  CallToolRequestSchema,
+  CancelledNotificationSchema,
+  ErrorCode,
+  ListResourcesRequestSchema,
+  ListResourceTemplatesRequestSchema,
+  ListToolsRequestSchema,
+  McpError,
+  ReadResourceRequestSchema,
+} from '@modelcontextprotocol/sdk/types.js';
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
+import { Injectable } from '@nestjs/common';
+import type { Credential } from '../access/index.js';
+import type { Exchange } from '../http/index.js';
+import { Cancellations } from './cancellations.js';
+import { McpTools } from './mcp-tools.js';
+import { withProgress } from './progress.js';
+import { readSkill, SERVER_INFO, SERVER_OPTIONS, SKILL } from './server-identity.js';
+
+const RESOURCE_NOT_FOUND = -32002;
+
+/** The 2025 revisions, with no session: each request gets a server of its own. */
+@Injectable()
+export class Revision2025 {
+  /** The SDK would otherwise build one for each server, at more cost than most calls have. */
+  private readonly jsonSchemaValidator = new AjvJsonSchemaValidator();
+
+  constructor(
+    private readonly tools: McpTools,
+    private readonly cancellations: Cancellations,
+  ) {}
+
+  async serve(exchange: Exchange, credential: Credential, body: unknown): Promise<void> {
+    const server = this.serverFor(exchange, credential);
+    const transport = new StreamableHTTPServerTransport({ enableJsonResponse: !asksForProgress(body) });
+    // With a JSON response, the transport would wait for ever on a client that has gone.
+    const closed = new Promise((resolve) => exchange.response.once('close', resolve));
+    try {
+      await server.connect(transport);
+      if (exchange.response.closed) return;
+      await Promise.race([transport.handleRequest(exchange.request, exchange.response, body), closed]);
+    } finally {
+      await server.close();
+    }
+  }
+
+  private serverFor({ baseUrl }: Exchange, credential: Credential) {
+    const { server } = new McpServer(SERVER_INFO, { ...SERVER_OPTIONS, jsonSchemaValidator: this.jsonSchemaValidator });
+    server.setRequestHandler(ListToolsRequestSchema, async () => ({ tools: await this.tools.list(credential) }));
+    server.setRequestHandler(CallToolRequestSchema, async ({ params }, { requestId, sendNotification }) => {
+      const result = await this.cancellations.track(credential, requestId, (signal) =>
+        withProgress(params._meta?.progressToken, sendNotification, (onProgress) =>
+          this.tools.call(credential, { transport: 'mcp', baseUrl, signal, onProgress }, params.name, params.arguments),
+        ),
+      );
+      if (!result) throw new McpError(ErrorCode.InvalidParams, 'Unknown tool');
+      return result;
+    });
+    server.setNotificationHandler(CancelledNotificationSchema, ({ params }) => {
+      this.cancellations.cancel(credential, params.requestId);
+    });
+    server.setRequestHandler(ListResourcesRequestSchema, () => ({ resources: [SKILL] }));
+    server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
+    server.setRequestHandler(ReadResourceRequestSchema, ({ params: { uri } }) => {
+      if (uri !== SKILL.uri) throw new McpError(RESOURCE_NOT_FOUND, 'Resource not found', { uri });
+      return readSkill();
+    });
+    return server;
+  }
+}
+
+function asksForProgress(body: unknown): boolean {
+  const messages = [body].flat() as ({ params?: { _meta?: { progressToken?: unknown } | null } | null } | null)[];
+  return messages.some((message) => message?.params?._meta?.progressToken !== undefined);
+}

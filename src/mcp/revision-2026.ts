@@ -1,0 +1,67 @@
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import {
+  createMcpHandler,
+  INVALID_PARAMS,
+  McpServer,
+  ProtocolError,
+  ResourceNotFoundError,
+  type ListToolsResult,
+} from '@modelcontextprotocol/server';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import type { Credential } from '../access/index.js';
+import type { Exchange } from '../http/index.js';
+import { McpTools } from './mcp-tools.js';
+import { withProgress } from './progress.js';
+import { readSkill, SERVER_INFO, SERVER_OPTIONS, SKILL } from './server-identity.js';
+
+/** A tool list depends on who asks, and a change of profile must show at once. */
+const CACHE_HINTS = { 'tools/list': { cacheScope: 'private', ttlMs: 0 } } as const;
+
+/** Revision 2026-07-28. A client that hangs up cancels its call. */
+@Injectable()
+export class Revision2026 implements OnModuleDestroy {
+  /** These streams stay open until somebody ends them. */
+  private readonly listening = new Set<{ close(): Promise<void> }>();
+
+  constructor(private readonly tools: McpTools) {}
+
+  async onModuleDestroy(): Promise<void> {
+    await Promise.all([...this.listening].map((handler) => handler.close()));
+  }
+
+  async serve(exchange: Exchange, credential: Credential, body: unknown): Promise<void> {
+    const handler = createMcpHandler(() => this.serverFor(exchange, credential), { legacy: 'reject' });
+    if (exchange.header('mcp-method') === 'subscriptions/listen') this.listening.add(handler);
+    try {
+      await toNodeHandler(handler)(exchange.request, exchange.response, body);
+    } finally {
+      this.listening.delete(handler);
+    }
+  }
+
+  private serverFor({ baseUrl, signal }: Exchange, credential: Credential) {
+    const { server } = new McpServer(SERVER_INFO, {
+      instructions: SERVER_OPTIONS.instructions,
+      cacheHints: CACHE_HINTS,
+    });
+    server.registerCapabilities(SERVER_OPTIONS.capabilities);
+    server.setRequestHandler(
+      'tools/list',
+      async () => ({ tools: await this.tools.list(credential) }) as ListToolsResult,
+    );
+    server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
+      const result = await withProgress(mcpReq._meta?.progressToken, mcpReq.notify, (onProgress) =>
+        this.tools.call(credential, { transport: 'mcp', baseUrl, signal, onProgress }, params.name, params.arguments),
+      );
+      if (!result) throw new ProtocolError(INVALID_PARAMS, 'Unknown tool');
+      return result;
+    });
+    server.setRequestHandler('resources/list', () => ({ resources: [SKILL] }));
+    server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
+    server.setRequestHandler('resources/read', ({ params: { uri } }) => {
+      if (uri !== SKILL.uri) throw new ResourceNotFoundError(uri);
+      return readSkill();
+    });
+    return server;
+  }
+}

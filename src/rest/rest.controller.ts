@@ -1,0 +1,88 @@
+import { Controller, type OnModuleInit } from '@nestjs/common';
+import { SignedLinks, type Credential } from '../access/index.js';
+import { ActionRegistry, Dispatcher, Download, pathFieldsOf, type ActionDefinition } from '../actions/index.js';
+import { Database } from '../database/index.js';
+import { Gate, HttpRouter, Responder, Route, type Exchange } from '../http/index.js';
+import { Errors, invalidArguments, isJsonObject, type JsonObject } from '../kernel/index.js';
+
+export const API_ROOT = '/api/v1';
+
+/** Gives each action its route. */
+@Controller()
+export class RestController implements OnModuleInit {
+  constructor(
+    private readonly registry: ActionRegistry,
+    private readonly router: HttpRouter,
+    private readonly gate: Gate,
+    private readonly links: SignedLinks,
+    private readonly dispatcher: Dispatcher,
+    private readonly responder: Responder,
+    private readonly database: Database,
+  ) {}
+
+  onModuleInit(): void {
+    for (const action of this.registry.all()) {
+      const path = action.path.replace(/\*\w+$/, '*');
+      this.router.add(`${action.method} ${API_ROOT}${path}`, (exchange) => this.serve(exchange, action));
+    }
+  }
+
+  @Route(`ALL ${API_ROOT}/*`)
+  async unknown(exchange: Exchange): Promise<void> {
+    await this.gate.admit(exchange);
+    throw Errors.not_found();
+  }
+
+  private async serve(exchange: Exchange, action: ActionDefinition): Promise<void> {
+    const query = exchange.query();
+    const credential = await this.authenticate(exchange, action, query);
+    const body = action.upload || action.method === 'GET' ? {} : ((await exchange.json()) ?? {});
+    if (!isJsonObject(body)) throw invalidArguments({ field: 'body', rule: 'type', expected: 'object' });
+
+    const sent = merge([query, body, fromPath(exchange, action), fromHeaders(exchange)]);
+    const upload = action.upload ? uploadOf(exchange) : undefined;
+    const origin = { transport: 'rest', baseUrl: exchange.baseUrl, signal: exchange.signal, upload } as const;
+    const reply = await this.dispatcher.dispatch({ credential, origin, sent, action });
+    if (!(reply instanceof Download)) this.responder.reply(exchange, reply);
+    else await this.responder.download(exchange, action.download ?? 'application/octet-stream', reply);
+  }
+
+  /** A signed link stands in for the key on a route that moves bytes, and takes no other argument. */
+  private async authenticate(exchange: Exchange, action: ActionDefinition, query: JsonObject): Promise<Credential> {
+    const { link } = query;
+    if (typeof link !== 'string' || !(action.upload || action.download)) return this.gate.admit(exchange);
+    delete query.link;
+    this.gate.checkAddresses(exchange);
+    const request = `${action.method} ${decodeURIComponent(exchange.path.slice(API_ROOT.length))}`;
+    const credential = await this.links.authenticate(this.database.session(), link, request);
+    if (!credential || Object.keys(query).length > 0 || exchange.header('purser-profile') !== undefined) {
+      throw Errors.unauthenticated();
+    }
+    return credential;
+  }
+}
+
+function fromPath({ params }: Exchange, action: ActionDefinition): JsonObject {
+  return Object.fromEntries(pathFieldsOf(action).map((field) => [field, params[field] ?? params['*']]));
+}
+
+function fromHeaders(exchange: Exchange): JsonObject {
+  return { agent_profile: exchange.header('purser-profile'), idempotency_key: exchange.header('idempotency-key') };
+}
+
+function uploadOf(exchange: Exchange) {
+  const length = exchange.header('content-length');
+  exchange.request.once('end', exchange.watchForStall());
+  return { stream: exchange.request, size: length === undefined ? undefined : Number(length) };
+}
+
+/** A field may stand in two places only if both say the same. */
+function merge(sources: JsonObject[]): JsonObject {
+  const merged = new Map<string, unknown>();
+  for (const [field, value] of sources.flatMap((source) => Object.entries(source))) {
+    if (value === undefined) continue;
+    if (merged.has(field) && merged.get(field) !== value) throw invalidArguments({ field, rule: 'conflict' });
+    merged.set(field, value);
+  }
+  return Object.fromEntries(merged);
+}

@@ -1,0 +1,5 @@
+import { Module } from '@nestjs/common';
+import { RestController } from './rest.controller.js';
+
+@Module({ controllers: [RestController] })
+export class RestModule {}

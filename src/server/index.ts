@@ -1,0 +1,3 @@
+export * from './data-source-for.js';
+export * from './load-plugins.js';
+export * from './start-server.js';

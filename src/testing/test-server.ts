@@ -1,0 +1,44 @@
+import type { INestApplication } from '@nestjs/common';
+import { resolveSettings } from '../config/index.js';
+import { randomHex } from '../kernel/index.js';
+import type { Plugin, PurserOptions } from '../purser.module.js';
+import { startServer } from '../server/index.js';
+import { TestAgent } from './test-agent.js';
+import { createTestStorage } from './test-storage.js';
+
+export interface TestServerOptions extends PurserOptions {
+  readonly plugins?: Plugin[];
+}
+
+export interface TestServer {
+  readonly url: string;
+  readonly app: INestApplication;
+  readonly admin: TestAgent;
+  /** A client with a new key, for a profile that exists or for a new one with the given grants. */
+  agent(profile: string | object, principal?: string): Promise<TestAgent>;
+  close(): Promise<void>;
+}
+
+/** Starts a whole server in this process, on a free port. With no `data_dir`, its storage is temporary. */
+export async function startTestServer({ plugins, ...options }: TestServerOptions = {}): Promise<TestServer> {
+  const storage = options.data_dir === undefined ? await createTestStorage() : undefined;
+  try {
+    const admin_key = options.admin_key ?? randomHex(16);
+    const settings = resolveSettings({
+      port: 0,
+      data_dir: storage?.dataDir,
+      ...options,
+      admin_key,
+      database: { url: storage?.databaseUrl, ...options.database },
+      limits: { requests_per_second: 0, ...options.limits },
+      log: { level: process.env.PURSER_LOG_LEVEL ?? 'warn', ...options.log },
+    });
+    const { app, url } = await startServer(settings, plugins);
+    const admin = await TestAgent.connect(url, admin_key);
+    const close = () => app.close().finally(() => storage?.remove());
+    return { url, app, admin, close, agent: (profile, principal) => admin.agent(profile, principal) };
+  } catch (error) {
+    await storage?.remove();
+    throw error;
+  }
+}
