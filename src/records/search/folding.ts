@@ -1,0 +1,31 @@
+/** Marks are optional in these scripts. In others, such as Devanagari or kana, they make another word. */
+const ACCENTS = /(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Arabic}\p{sc=Hebrew}\p{N}])\p{M}+/gu;
+const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\u0640]/gu;
+
+/** Letters that Unicode does not take apart, as people type them without the key. */
+const PLAIN_LETTERS: Record<string, string> = {
+  ß: 'ss',
+  æ: 'ae',
+  œ: 'oe',
+  ø: 'o',
+  ł: 'l',
+  đ: 'd',
+  ð: 'd',
+  þ: 'th',
+  ħ: 'h',
+  ı: 'i',
+  ς: 'σ',
+};
+const SPECIAL_LETTERS = new RegExp(`[${Object.keys(PLAIN_LETTERS).join('')}]`, 'g');
+
+/** One spelling for all that differ only in case, accents or width. */
+export function fold(word: string): string {
+  if (/^\w*$/.test(word)) return word.toLowerCase();
+  return word
+    .replace(INVISIBLE, '')
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(ACCENTS, '')
+    .replace(SPECIAL_LETTERS, (letter) => PLAIN_LETTERS[letter] ?? letter)
+    .normalize('NFC');
+}

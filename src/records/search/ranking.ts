@@ -1,0 +1,71 @@
+import type { SearchPlan } from './search-plan.js';
+
+/** BM25's usual constants: how soon repeats of a term stop counting, and how much a record's length matters. */
+export const K1 = 1.2;
+export const B = 0.75;
+
+/** What a record takes from the neighbour at each offset. The one before counts most: it is what a reply answers. */
+const NEIGHBOUR_SHARES = [
+  [-2, 0.3],
+  [-1, 0.65],
+  [1, 0.3],
+  [2, 0.3],
+] as const;
+
+/** For a record with a property value that the question names. */
+const NAMED_FACTOR = 2;
+
+export interface Hit {
+  readonly rid: number;
+  readonly score: number;
+}
+
+export interface Candidate {
+  readonly rid: number;
+  readonly length: number;
+  /** Of the plan's terms, in their order. */
+  readonly frequencies: (number | null)[];
+  readonly named: boolean;
+  /** Whether it passes the filter. If not, it still adds to its neighbours. */
+  readonly eligible: boolean;
+}
+
+/** Scores the candidates, best first. Each of `stretches` lists records that follow one another in a thread. */
+export function rank(candidates: Candidate[], stretches: number[][], plan: SearchPlan): Hit[] {
+  const own = new Map(candidates.map((candidate) => [candidate.rid, bm25(candidate, plan)]));
+  const neighbourAt = neighboursIn(stretches);
+  return candidates
+    .filter(({ eligible }) => eligible)
+    .map(({ rid, named }) => {
+      let score = own.get(rid) ?? 0;
+      for (const [offset, share] of NEIGHBOUR_SHARES) score += share * (own.get(neighbourAt(rid, offset)) ?? 0);
+      return { rid, score: named ? score * NAMED_FACTOR : score };
+    })
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score || b.rid - a.rid);
+}
+
+function bm25({ frequencies, length }: Candidate, { terms, averageLength }: SearchPlan): number {
+  const damping = K1 * (1 - B + (B * length) / averageLength);
+  return terms.reduce((sum, { idf }, index) => {
+    const frequency = frequencies[index] ?? 0;
+    return sum + (idf * frequency * (K1 + 1)) / (frequency + damping);
+  }, 0);
+}
+
+/** Gives the record at an offset from another, or NaN if no stretch reaches it. */
+function neighboursIn(stretches: number[][]): (rid: number, offset: number) => number {
+  const before = new Map<number, number>();
+  const after = new Map<number, number>();
+  for (const stretch of stretches) {
+    stretch.reduce((previous, rid) => {
+      before.set(rid, previous);
+      after.set(previous, rid);
+      return rid;
+    });
+  }
+  return (rid, offset) => {
+    for (let steps = Math.abs(offset); steps > 0; steps--) rid = (offset < 0 ? before : after).get(rid) ?? NaN;
+    return rid;
+  };
+}

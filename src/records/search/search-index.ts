@@ -1,0 +1,89 @@
+import { Injectable } from '@nestjs/common';
+import type { Session } from '../../database/index.js';
+import { entryOf, type IndexEntry, type SearchDocument } from './index-entry.js';
+import { TermStatistics } from './term-statistics.js';
+
+/** Bounds a statement's memory, and the time for which splitting text keeps other calls waiting. */
+const TERMS_PER_STATEMENT = 20_000;
+
+/** The postings of the rows in `documents`. */
+const POSTINGS = `
+  SELECT lane_id, key AS term, (value::real / length)::real AS density, rid, value::integer AS frequency
+  FROM documents, jsonb_each(terms)`;
+
+const noteChange = (sign: 1 | -1) => `
+  INSERT INTO search_changes (lane_id, documents, length, terms)
+  SELECT lane_id, ${sign} * count(*), ${sign} * sum(length), (
+    SELECT coalesce(jsonb_object_agg(term, change), '{}')
+    FROM (SELECT term, ${sign} * count(*) AS change FROM postings WHERE lane_id = documents.lane_id GROUP BY term) terms
+  )
+  FROM documents GROUP BY lane_id`;
+
+const ADD = `
+  WITH documents AS (
+    INSERT INTO search_documents SELECT * FROM jsonb_populate_recordset(NULL::search_documents, $1) RETURNING *
+  ), postings AS (
+    INSERT INTO search_postings (lane_id, term, density, rid, frequency) ${POSTINGS} RETURNING lane_id, term
+  ) ${noteChange(1)}`;
+
+// Each posting is looked up by its key: as a join, the planner may choose to read the whole table.
+const REMOVE = `
+  WITH documents AS (
+    DELETE FROM search_documents WHERE rid = ANY($1::bigint[]) RETURNING *
+  ), postings AS (
+    DELETE FROM search_postings WHERE ctid = ANY(ARRAY(
+      SELECT (
+        SELECT ctid FROM search_postings
+        WHERE (lane_id, term, density, rid) = (old.lane_id, old.term, old.density, old.rid)
+      ) FROM (${POSTINGS}) old
+    )) RETURNING lane_id, term
+  ) ${noteChange(-1)}`;
+
+interface Writer {
+  readonly db: Session;
+}
+
+/** Keeps the index in step with the records. Use it in the write's transaction, with the records' rows locked. */
+@Injectable()
+export class SearchIndex {
+  constructor(private readonly statistics: TermStatistics) {}
+
+  /** `fresh` promises that none of the documents is in the index, which saves a statement. */
+  async put(call: Writer, documents: readonly SearchDocument[], { fresh }: { fresh: boolean }): Promise<void> {
+    const latest = new Map(documents.map((document) => [document.rid, document]));
+    if (!fresh) await this.remove(call, [...latest.keys()]);
+    for (const batch of batchesOf(latest.values())) await this.change(call, ADD, JSON.stringify(batch));
+  }
+
+  async remove(call: Writer, rids: readonly number[]): Promise<void> {
+    if (rids.length > 0) await this.change(call, REMOVE, rids);
+  }
+
+  /** Like `remove`, but the records' terms leave the statistics with this transaction, not a moment after it. */
+  async erase(call: Writer, rids: readonly number[]): Promise<void> {
+    await this.remove(call, rids);
+    await this.statistics.settle(call.db);
+  }
+
+  private async change({ db }: Writer, sql: string, value: unknown): Promise<void> {
+    await db.execute(sql, [value]);
+    db.afterCommit(() => {
+      this.statistics.settleSoon();
+    });
+  }
+}
+
+function* batchesOf(documents: Iterable<SearchDocument>): Generator<IndexEntry[]> {
+  let batch: IndexEntry[] = [];
+  let terms = 0;
+  for (const document of documents) {
+    const entry = entryOf(document);
+    batch.push(entry);
+    terms += entry.length;
+    if (terms < TERMS_PER_STATEMENT) continue;
+    yield batch;
+    batch = [];
+    terms = 0;
+  }
+  if (batch.length > 0) yield batch;
+}

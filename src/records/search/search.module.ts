@@ -1,0 +1,10 @@
+import { Module } from '@nestjs/common';
+import { Declares } from '../../kernel/index.js';
+import { KeywordSearch } from './keyword-search.js';
+import { Search1798000031000 } from './migrations/1798000031000-search.js';
+import { SearchIndex } from './search-index.js';
+import { TermStatistics } from './term-statistics.js';
+
+@Declares({ migrations: [Search1798000031000] })
+@Module({ providers: [SearchIndex, KeywordSearch, TermStatistics], exports: [SearchIndex, KeywordSearch] })
+export class SearchModule {}

@@ -1,0 +1,80 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Jobs, type Job, type Session } from '../../database/index.js';
+
+/** How many records of one lane hold a term. */
+export interface TermCount {
+  readonly lane_id: string;
+  readonly term: string;
+  readonly documents: number;
+}
+
+/** The lanes of one search, taken together. */
+export interface Corpus {
+  readonly documents: number;
+  readonly length: number;
+  readonly counts: TermCount[];
+}
+
+const LOCK = 'search statistics';
+const SETTLE_AFTER_MS = 500;
+const SETTLE_EVERY_MS = 60_000;
+
+const READ = `
+  WITH changes AS (SELECT * FROM search_changes WHERE lane_id = ANY($1::uuid[])),
+  counts AS (
+    SELECT lane_id, term, sum(documents) AS documents FROM (
+      SELECT lane_id, term, documents FROM search_terms WHERE lane_id = ANY($1) AND term = ANY($2::text[])
+      UNION ALL
+      SELECT lane_id, key, value::bigint FROM changes, jsonb_each(terms) WHERE terms ?| $2 AND key = ANY($2)
+    ) parts GROUP BY lane_id, term HAVING sum(documents) > 0
+  )
+  SELECT coalesce(sum(documents), 0)::float8 AS documents, coalesce(sum(length), 0)::float8 AS length,
+    (SELECT coalesce(json_agg(counts), '[]') FROM counts) AS counts
+  FROM (
+    SELECT documents, length FROM search_lanes WHERE lane_id = ANY($1) UNION ALL SELECT documents, length FROM changes
+  ) parts`;
+
+const SETTLE = `
+  WITH changes AS (DELETE FROM search_changes RETURNING *),
+  lanes AS (
+    INSERT INTO search_lanes AS known SELECT lane_id, sum(documents), sum(length) FROM changes GROUP BY lane_id
+    ON CONFLICT (lane_id)
+    DO UPDATE SET documents = known.documents + excluded.documents, length = known.length + excluded.length
+  ), terms AS (
+    INSERT INTO search_terms AS known
+    SELECT lane_id, key, sum(value::bigint) FROM changes, jsonb_each(terms)
+    GROUP BY lane_id, key HAVING sum(value::bigint) <> 0
+    ON CONFLICT (lane_id, term) DO UPDATE SET documents = known.documents + excluded.documents
+    RETURNING ctid, documents
+  )
+  SELECT ctid::text FROM terms WHERE documents = 0`;
+
+/**
+ * The counts behind BM25. A writer only appends its change, so it never waits for a row that others count in.
+ * A job settles the changes into totals, and a reader adds those that are left, so the counts are always exact.
+ */
+@Injectable()
+export class TermStatistics implements OnModuleInit {
+  private job?: Job;
+
+  constructor(private readonly jobs: Jobs) {}
+
+  onModuleInit(): void {
+    this.job = this.jobs.every(LOCK, SETTLE_EVERY_MS, (db) => db.transaction(() => this.settle(db)));
+  }
+
+  async read(db: Session, laneIds: readonly string[], terms: string[]): Promise<Corpus> {
+    return (await db.first<Corpus>(READ, [laneIds, terms])) ?? { documents: 0, length: 0, counts: [] };
+  }
+
+  settleSoon(): void {
+    this.job?.wake(SETTLE_AFTER_MS);
+  }
+
+  /** Needs a transaction. A term that no record holds any more is forgotten. */
+  async settle(db: Session): Promise<void> {
+    await db.lock(LOCK);
+    const unused = (await db.query<{ ctid: string }>(SETTLE)).map(({ ctid }) => ctid);
+    if (unused.length > 0) await db.execute('DELETE FROM search_terms WHERE ctid = ANY($1::tid[])', [unused]);
+  }
+}

@@ -1,0 +1,64 @@
+import { stem } from 'porter2';
+import { fold } from './folding.js';
+import { STOP_WORDS } from './stop-words.js';
+
+export interface Token {
+  readonly term: string;
+  /** Where it starts in the text. */
+  readonly at: number;
+}
+
+const LONGEST_TERM = 64;
+
+/** Scripts that put no space between words, or, as Korean does, none before a particle. */
+const UNSPACED_SCRIPTS = ['Han', 'Hiragana', 'Katakana', 'Hangul', 'Thai', 'Lao', 'Khmer', 'Myanmar'];
+const UNSPACED = `[[[${UNSPACED_SCRIPTS.map((script) => `\\p{sc=${script}}`).join('')}ーｰﾞﾟ]&&\\p{L}]]`;
+const SPACED = `[[\\p{L}\\p{N}]--${UNSPACED}]`;
+const PIECES = new RegExp(
+  [
+    `(${UNSPACED}[${UNSPACED}\\p{M}]*)`,
+    `(${SPACED}[${SPACED}\\p{M}\\u00ad\\u200c\\u200d]*)(?:['’]([sStTdDmM]|ll|re|ve)(?!\\p{L}))?`,
+    '\\p{Extended_Pictographic}',
+  ].join('|'),
+  'gv',
+);
+const CHARACTERS = /\P{M}\p{M}{0,8}/gu;
+const WORD_BY_ITSELF = /[\p{sc=Han}\p{sc=Hangul}]/u;
+const ABBREVIATION = /^[A-Z]{2,3}$/;
+
+/** The terms of a text, in order. Stop words count only in a text that has nothing else. */
+export function tokensOf(text: string): Token[] {
+  const tokens: Token[] = [];
+  const stopWords: Token[] = [];
+  for (const { 0: piece, 1: run, 2: word, 3: ending, index: at } of text.matchAll(PIECES)) {
+    if (run) addPairs(tokens, run, at);
+    else if (!word) tokens.push({ term: piece, at });
+    else {
+      const folded = fold(word);
+      // "IT" and "WHO" are names, and every word that ends in "n't" is an auxiliary.
+      const isStopWord = ending === 't' || (STOP_WORDS.has(folded) && !ABBREVIATION.test(word));
+      if (folded) (isStopWord ? stopWords : tokens).push({ term: termOf(folded), at });
+    }
+  }
+  return tokens.length > 0 ? tokens : stopWords;
+}
+
+export function termsOf(text: string): string[] {
+  return tokensOf(text).map(({ term }) => term);
+}
+
+function termOf(word: string): string {
+  if (word.length > LONGEST_TERM) return Array.from(word).slice(0, LONGEST_TERM).join('');
+  return /^[a-z]+$/.test(word) ? stem(word) : word;
+}
+
+/** Overlapping pairs of characters find any word without a dictionary, whose verdicts would change with Node. */
+function addPairs(tokens: Token[], run: string, start: number): void {
+  const characters = [...fold(run).matchAll(CHARACTERS)];
+  characters.forEach(({ 0: character, index }, position) => {
+    const at = start + Math.min(index, run.length - 1);
+    const next = characters[position + 1];
+    if (characters.length === 1 || WORD_BY_ITSELF.test(character)) tokens.push({ term: character, at });
+    if (next) tokens.push({ term: character + next[0], at });
+  });
+}
