@@ -1,10 +1,23 @@
 import { Module } from '@nestjs/common';
 import { Declares } from '../kernel/index.js';
+import { ConfActions } from './conf/conf.actions.js';
+import { ConfService } from './conf/conf.service.js';
+import { Seeder } from './conf/seeder.js';
 import { KeysActions } from './keys/keys.actions.js';
 import { KeyEvents, Keys } from './keys/keys.js';
 import { PROFILES, ProfileStore } from './profile-store.js';
 import { resourceActions } from './resources/resource-actions.js';
 
 @Declares({ events: { ...KeyEvents, ...PROFILES.events } })
-@Module({ providers: [Keys, KeysActions, ProfileStore, resourceActions(PROFILES, ProfileStore)] })
+@Module({
+  providers: [
+    Keys,
+    KeysActions,
+    ProfileStore,
+    resourceActions(PROFILES, ProfileStore),
+    ConfService,
+    ConfActions,
+    Seeder,
+  ],
+})
 export class AdminModule {}

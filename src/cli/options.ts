@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 
 export interface FolderFlags {
   readonly conf?: string;
@@ -9,4 +9,15 @@ export function withFolders(command: Command): Command {
   return command
     .option('--conf <dir>', 'the folder with settings.yaml and the seed files (default: ./conf)')
     .option('--data <dir>', 'the folder for the embedded database, files and keys (default: ./data)');
+}
+
+export interface AdminFlags extends FolderFlags {
+  readonly url?: string;
+}
+
+/** For a command that works through a running server, or else on the database itself. */
+export function withAdminAccess(command: Command): Command {
+  return withFolders(command).addOption(
+    new Option('--url <url>', 'go through this running server, with the admin key in PURSER_KEY').env('PURSER_URL'),
+  );
 }

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { VERSION } from '../kernel/package.js';
+import { addAdminCommands } from './admin-commands.js';
 import { withFolders } from './options.js';
 
 /** Each command imports its code when it runs, so that `--help` and the small commands start quickly. */
@@ -16,5 +17,6 @@ export function createProgram(): Command {
     .option('--port <port>', 'the port to listen on (default: 7420)')
     .action(async (flags: object) => (await import('./serve.js')).serve(flags));
 
+  addAdminCommands(program);
   return program;
 }

@@ -29,6 +29,12 @@ export class YamlFile {
     }
   }
 
+  /** True for a file of nothing but comments. */
+  get isEmpty(): boolean {
+    const { contents } = this.document;
+    return contents === null || (isScalar(contents) && contents.value === null);
+  }
+
   /** The content, guided by the schema: `007` stays text where a string is declared, and `on` is true for a switch. */
   read(schema: JsonSchema): unknown {
     return this.convert(this.document.contents, schema, '') ?? {};

@@ -4,8 +4,7 @@ import { ActionRegistry, Dispatcher, Download, pathFieldsOf, type ActionDefiniti
 import { Database } from '../database/index.js';
 import { Gate, HttpRouter, Responder, Route, type Exchange } from '../http/index.js';
 import { Errors, invalidArguments, isJsonObject, type JsonObject } from '../kernel/index.js';
-
-export const API_ROOT = '/api/v1';
+import { API_ROOT } from './openapi.js';
 
 /** Gives each action its route. */
 @Controller()

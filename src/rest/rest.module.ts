@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
+import { DocsController } from './docs.controller.js';
 import { RestController } from './rest.controller.js';
 
-@Module({ controllers: [RestController] })
+@Module({ controllers: [RestController, DocsController] })
 export class RestModule {}

@@ -102,6 +102,14 @@ export abstract class ResourceStore<Spec extends object, Entity extends NamedEnt
     await this.recordChange(call, 'deleted', row);
   }
 
+  async exportAll(call: CallContext): Promise<[name: string, spec: Spec][]> {
+    const rows = (await this.rows(call).find({ order: { name: 'ASC' } })) as Entity[];
+    return rows.flatMap((row) => {
+      const spec = this.exported(row);
+      return spec ? [[row.name, spec] as [string, Spec]] : [];
+    });
+  }
+
   /** The entry as it would stand in a conf file, with no secret in it. Nothing, for one that no file can set. */
   exported(row: Entity): Spec | undefined {
     return row.spec;

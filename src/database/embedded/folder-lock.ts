@@ -18,7 +18,7 @@ export function lockFolder(folder: string): () => void {
     closeSync(descriptor);
     throw new SetupError(
       `The data folder ${folder} is in use by another Purser process${holderOf(path)}. ` +
-        'Stop that one, choose another folder with --data, or set database.url to share a PostgreSQL.',
+        'Stop that one, or choose another folder with --data. To manage a running server, pass --url.',
     );
   }
   try {

@@ -1,0 +1,123 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { Settings } from '../../config/index.js';
+import { claimOnce } from '../../database/index.js';
+import { invalidArguments, Providers, PurserError, type JsonObject } from '../../kernel/index.js';
+import { DtoShape, publishedSchema } from '../../schema/index.js';
+import { ResourceStore } from '../resources/resource-store.js';
+import type { KindSchema } from './conf-folder.js';
+import type { ApplyInput, EntryInput } from './conf.inputs.js';
+
+export interface ConfChange {
+  readonly kind: string;
+  readonly name: string;
+  /** `extra` is in the database alone, and stays there without `prune`. */
+  readonly change: 'create' | 'update' | 'delete' | 'extra';
+  readonly before?: JsonObject;
+  readonly after?: JsonObject;
+}
+
+type Store = ResourceStore<object>;
+
+/** Carries a trial's result out of the transaction that it rolls back. */
+class TrialOver extends Error {
+  constructor(readonly changes: ConfChange[]) {
+    super();
+  }
+}
+
+/** All that admins edit, taken as one whole: the database's side of the conf folder. */
+@Injectable()
+export class ConfService {
+  constructor(
+    private readonly providers: Providers,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Those that others refer to come first. */
+  stores(): Store[] {
+    return this.providers.extending<Store>(ResourceStore).sort((a, b) => a.kind.seedOrder - b.kind.seedOrder);
+  }
+
+  schemaOf({ kind }: Store): KindSchema {
+    return { plural: kind.plural, schema: publishedSchema(DtoShape.of(kind.spec).schema) };
+  }
+
+  /** Stores the entry, unless it was seeded or applied before, or an admin has made one of that name. */
+  async seed(call: CallContext, store: Store, entry: EntryInput): Promise<void> {
+    const spec = this.parse(store, entry);
+    await call.db.transaction(async () => {
+      const isNew = (await this.markSeeded(call, entry)) && !(await store.find(call, entry.name));
+      if (isNew) await store.put(call, entry.name, spec);
+    });
+  }
+
+  /** Applies for real and rolls back, so that it sees just what `apply` would, refusals included. */
+  async diff(call: CallContext, input: ApplyInput): Promise<ConfChange[]> {
+    try {
+      return await call.db.transaction(async () => {
+        throw new TrialOver(await this.apply(call, input));
+      });
+    } catch (error) {
+      if (error instanceof TrialOver) return error.changes;
+      throw error;
+    }
+  }
+
+  async apply(call: CallContext, { entries, prune }: ApplyInput): Promise<ConfChange[]> {
+    const stores = this.stores();
+    const allowed = stores.map(({ kind }) => kind.plural);
+    const stray = entries.findIndex(({ kind }) => !allowed.includes(kind));
+    if (stray >= 0) throw invalidArguments({ field: `entries.${stray}.kind`, rule: 'enum', allowed });
+    await call.db.lock('conf');
+
+    const changes: ConfChange[] = [];
+    for (const store of stores) {
+      for (const entry of entries.filter(({ kind }) => kind === store.kind.plural)) {
+        changes.push(...(await about(entry, () => this.put(call, store, entry))));
+      }
+    }
+    for (const store of stores.toReversed()) {
+      const kind = store.kind.plural;
+      for (const [name, before] of await store.exportAll(call)) {
+        if (entries.some((entry) => entry.kind === kind && entry.name === name)) continue;
+        if (prune) await about({ kind, name }, () => store.delete(call, name));
+        changes.push({ kind, name, change: prune ? 'delete' : 'extra', before: { ...before } });
+      }
+    }
+    return changes;
+  }
+
+  private async put(call: CallContext, store: Store, entry: EntryInput): Promise<ConfChange[]> {
+    const { kind, name } = entry;
+    const before = await store.find(call, name);
+    await this.markSeeded(call, entry);
+    await store.put(call, name, this.parse(store, entry));
+    const after = await store.find(call, name);
+    if (!after || after.revision === before?.revision) return [];
+    const change = before ? 'update' : 'create';
+    return [
+      { kind, name, change, before: before && { ...store.exported(before) }, after: { ...store.exported(after) } },
+    ];
+  }
+
+  private parse({ kind }: Store, { name, spec }: EntryInput): object {
+    const { namePattern } = kind;
+    if (!namePattern.test(name))
+      throw invalidArguments({ field: 'name', rule: 'pattern', expected: namePattern.source });
+    return { ...DtoShape.of(kind.spec).parse(spec, this.settings.limits) };
+  }
+
+  private markSeeded(call: CallContext, { kind, name }: EntryInput): Promise<boolean> {
+    return claimOnce(call.db, `seed ${kind}/${name}`);
+  }
+}
+
+/** Adds to a refusal which entry it is about. */
+async function about<Result>({ kind, name }: Omit<EntryInput, 'spec'>, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    throw error instanceof PurserError ? new PurserError(error.code, { ...error.fields, kind, name }) : error;
+  }
+}

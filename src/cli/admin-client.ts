@@ -1,0 +1,78 @@
+import { NestFactory } from '@nestjs/core';
+import { ActionRegistry, Dispatcher, type ActionOptions, type Reply } from '../actions/index.js';
+import { explainRefusal } from '../config/index.js';
+import { isJsonObject, messageOf, PurserError, SetupError, tryParseJson, type JsonObject } from '../kernel/index.js';
+import { PurserModule } from '../purser.module.js';
+import { loadPlugins } from '../server/index.js';
+import type { AdminFlags } from './options.js';
+import { settingsOf } from './settings-of.js';
+
+type Route = ActionOptions['route'];
+type Send = (route: Route, args: JsonObject) => Promise<Reply>;
+
+/** Calls an admin route, named as it is declared, and gives its reply. A refusal is thrown as a `PurserError`. */
+export type AdminClient = <Fields = JsonObject>(route: Route, args?: JsonObject) => Promise<Fields>;
+
+/** Works through a running server if `--url` names one. Otherwise holding the database is authority enough. */
+export async function asAdmin(flags: AdminFlags, work: (client: AdminClient) => Promise<void>): Promise<void> {
+  const run = (send: Send) =>
+    work(async <Fields>(route: Route, args: JsonObject = {}) => {
+      const { ok, error, ...fields } = await send(route, args);
+      if (!ok) throw new PurserError(error, fields);
+      return fields as Fields;
+    });
+  try {
+    await (flags.url === undefined ? onDatabase(flags, run) : run(overRest(flags.url)));
+  } catch (error) {
+    throw explainRefusal(error, (key) => key || 'The request');
+  }
+}
+
+async function onDatabase(flags: AdminFlags, run: (send: Send) => Promise<void>): Promise<void> {
+  const settings = settingsOf(flags);
+  // With no conf folder nothing is seeded, so a diff still finds what a start would add.
+  const options = { ...settings, conf_dir: undefined, log: { level: 'warn' }, plugins: await loadPlugins(settings) };
+  const app = await NestFactory.createApplicationContext(PurserModule.forRoot(options), {
+    abortOnError: false,
+    logger: false,
+  });
+  try {
+    const dispatcher = app.get(Dispatcher);
+    const { caller, origin } = await dispatcher.internalCall('cli');
+    await run(async (route, sent) => {
+      const action = app
+        .get(ActionRegistry)
+        .all()
+        .find((candidate) => candidate.route === route);
+      if (!action) throw new Error(`There is no route ${route}.`);
+      return (await dispatcher.dispatch({ credential: caller.credential, origin, sent, action })) as Reply;
+    });
+  } finally {
+    await app.close();
+  }
+}
+
+function overRest(url: string): Send {
+  const key = process.env.PURSER_KEY?.trim();
+  if (!key) throw new SetupError('With --url, put an admin key in the variable PURSER_KEY.');
+  if (!/^https?:\/\//.test(url)) throw new SetupError(`--url must start with http:// or https://, and is ${url}.`);
+  const base = url.replace(/\/(?:mcp\/?|api\/v1\/?)?$/, '');
+
+  return async (route, args) => {
+    const [method, template = ''] = route.split(' ');
+    const path = template.replace(/:(\w+)/g, (_, field: string) => encodeURIComponent(args[field] as string));
+    const sent = Object.entries(args).filter(([, value]) => value !== undefined);
+    const query = method === 'GET' ? `?${new URLSearchParams(sent as [string, string][]).toString()}` : '';
+    const response = await fetch(`${base}/api/v1${path}${query}`, {
+      method,
+      headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
+      body: method === 'GET' ? undefined : JSON.stringify(args),
+    }).catch((error: unknown) => {
+      throw new SetupError(`No server answers at ${base}: ${messageOf((error as Error).cause ?? error)}`);
+    });
+    if (response.status === 401) throw new SetupError(`${base} does not accept the key in PURSER_KEY.`);
+    const reply = tryParseJson(await response.text());
+    if (isJsonObject(reply) && typeof reply.ok === 'boolean') return reply as Reply;
+    throw new SetupError(`${base} does not answer as Purser does (HTTP ${response.status}).`);
+  };
+}

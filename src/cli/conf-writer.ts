@@ -1,0 +1,40 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { isMap, isScalar, parseDocument, YAMLMap, type Document } from 'yaml';
+import { filesOf, type ConfChange, type ConfEntry } from '../admin/index.js';
+import { readTextFile } from '../config/index.js';
+
+export function changedKeys({ before = {}, after = {} }: ConfChange): string[] {
+  return Object.keys({ ...before, ...after }).filter((key) => !isDeepStrictEqual(before[key], after[key]));
+}
+
+/** Makes the folder agree with the database on one entry, touching only the keys that differ. Gives the file. */
+export function writeChange(confDir: string, change: ConfChange, entry: ConfEntry | undefined): string {
+  const { kind, name, before: stored } = change;
+  const path = entry?.path ?? filesOf(confDir, kind).shared[0] ?? join(confDir, `${kind}.yaml`);
+  const hasOwnFile = entry?.keys.length === 0;
+  if (!stored && hasOwnFile) {
+    rmSync(path);
+    return path;
+  }
+
+  const document: Document = parseDocument(existsSync(path) ? readTextFile(path) : '');
+  const root = isMap(document.contents) ? document.contents : (document.contents = new YAMLMap());
+  // A name such as 007 is a number to YAML, so it is found by how it was written.
+  const key = root.items.find((item) => isScalar(item.key) && item.key.source === name)?.key ?? name;
+  const node = hasOwnFile ? root : root.get(key);
+  if (!stored) root.delete(key);
+  else if (!isMap(node)) root.set(key, document.createNode(stored));
+  else {
+    for (const field of changedKeys(change)) {
+      if (stored[field] === undefined) node.delete(field);
+      else node.set(field, document.createNode(stored[field]));
+    }
+  }
+
+  mkdirSync(dirname(path), { recursive: true });
+  const isJson = path.toLowerCase().endsWith('.json');
+  writeFileSync(path, isJson ? `${JSON.stringify(document, null, 2)}\n` : document.toString({ lineWidth: 120 }));
+  return path;
+}
