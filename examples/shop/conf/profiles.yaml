@@ -1,0 +1,17 @@
+# The agent that reprices the goods.
+pricing:
+  scopes: [tools:write, runbooks:run, records:write, audit:read]
+  commands: [SHOP_GOODS.*, SHOP_CURRENCY.list]
+  targets: [queue:price-update]
+  home_lane: pricing
+  read_lanes: [incidents]
+
+# Looks at everything in the shop, and changes nothing.
+analyst:
+  scopes: [tools:read, runbooks:read, records:read]
+  commands: [SHOP_*]
+  targets: ['*']
+  read_lanes: ['*']
+
+auditor:
+  scopes: [audit:all]

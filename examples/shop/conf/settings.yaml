@@ -1,0 +1,4 @@
+plugins:
+  - ../dist/shop.module.js
+
+deletions_enabled: true

@@ -1,0 +1,2 @@
+queue:price-update:
+  recipe_id: price.update
