@@ -6,14 +6,14 @@ export const B = 0.75;
 
 /** What a record takes from the neighbour at each offset. The one before counts most: it is what a reply answers. */
 const NEIGHBOUR_SHARES = [
-  [-2, 0.3],
-  [-1, 0.65],
-  [1, 0.3],
-  [2, 0.3],
+  [-2, 0.4],
+  [-1, 0.7],
+  [1, 0.5],
+  [2, 0.4],
 ] as const;
 
 /** For a record with a property value that the question names. */
-const NAMED_FACTOR = 2;
+const NAMED_FACTOR = 1.75;
 
 export interface Hit {
   readonly rid: number;
@@ -37,20 +37,23 @@ export function rank(candidates: Candidate[], stretches: number[][], plan: Searc
   return candidates
     .filter(({ eligible }) => eligible)
     .map(({ rid, named }) => {
-      let score = own.get(rid) ?? 0;
-      for (const [offset, share] of NEIGHBOUR_SHARES) score += share * (own.get(neighbourAt(rid, offset)) ?? 0);
+      const neighbours = NEIGHBOUR_SHARES.map(([offset, share]) => ({ share, of: own.get(neighbourAt(rid, offset)) }));
+      // Only the best neighbour counts for a term, or a record between two matches would outrank them both.
+      const gain = (term: number) => Math.max(...neighbours.map(({ share, of }) => share * (of?.[term] ?? 0)));
+      const score = (own.get(rid) ?? []).reduce((sum, part, term) => sum + part + gain(term), 0);
       return { rid, score: named ? score * NAMED_FACTOR : score };
     })
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score || b.rid - a.rid);
 }
 
-function bm25({ frequencies, length }: Candidate, { terms, averageLength }: SearchPlan): number {
+/** What each of the plan's terms adds to the record's own score. */
+function bm25({ frequencies, length }: Candidate, { terms, averageLength }: SearchPlan): number[] {
   const damping = K1 * (1 - B + (B * length) / averageLength);
-  return terms.reduce((sum, { idf }, index) => {
+  return terms.map(({ idf }, index) => {
     const frequency = frequencies[index] ?? 0;
-    return sum + (idf * frequency * (K1 + 1)) / (frequency + damping);
-  }, 0);
+    return (idf * frequency * (K1 + 1)) / (frequency + damping);
+  });
 }
 
 /** Gives the record at an offset from another, or NaN if no stretch reaches it. */

@@ -1,5 +1,6 @@
 import { stem } from 'porter2';
 import { fold } from './folding.js';
+import { BASE_FORMS } from './irregular-forms.js';
 import { STOP_WORDS } from './stop-words.js';
 
 export interface Token {
@@ -49,7 +50,7 @@ export function termsOf(text: string): string[] {
 
 function termOf(word: string): string {
   if (word.length > LONGEST_TERM) return Array.from(word).slice(0, LONGEST_TERM).join('');
-  return /^[a-z]+$/.test(word) ? stem(word) : word;
+  return /^[a-z]+$/.test(word) ? stem(BASE_FORMS.get(word) ?? word) : word;
 }
 
 /** Overlapping pairs of characters find any word without a dictionary, whose verdicts would change with Node. */

@@ -71,6 +71,7 @@ it.each([
   ['मुझे किताब चाहिए', 'किताब'],
   ['Ask the IT desk', 'IT'],
   ['The constructor failed', 'constructor'],
+  ['We bought a van', 'buying'],
   ['Shipped 🚀', '🚀'],
 ])('finds "%s" by "%s"', async (content, query) => {
   expect(await (await laneOf(content, 'something else')).find(query)).toEqual([0]);
@@ -87,14 +88,20 @@ it('shares a score within two steps of a thread, skipping removed records', asyn
   expect(await lane.find('holiday')).toEqual([0, 3, 4]);
 });
 
-it('prefers a record whose property value the question names', async () => {
+it('ranks the matches of a thread above a record between them', async () => {
+  const { find } = await laneOf(...['tax', 'tax', 'other', 'tax', 'tax'].map((content) => ({ content, thread: 't' })));
+
+  expect((await find('tax')).at(-1)).toBe(2);
+});
+
+it('prefers a record whose property value the question names whole', async () => {
   const { find } = await laneOf(
     { content: 'outage report', properties: ['service:billing gateway'] },
-    { content: 'outage report', properties: ['service:billing', 'team:gateway ops'] },
-    { content: 'gateway outage billing', properties: [] },
+    { content: 'outage billing', properties: ['service:report gateway'] },
+    { content: 'outage report billing gateway' },
   );
 
-  expect((await find('outage of the billing gateway')).at(-1)).toBe(2);
+  expect(await find('outage of the gateway for billing')).toEqual([0, 2, 1]);
 });
 
 it('is not affected by other lanes', async () => {
