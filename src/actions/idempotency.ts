@@ -24,6 +24,13 @@ export class Idempotency implements OnModuleInit {
     );
   }
 
+  /** Whether the call's key has had its effect, so that `once` will not run the work. */
+  async isBound({ db, caller, profileId, idempotencyKey }: CallContext): Promise<boolean> {
+    if (idempotencyKey === undefined) return false;
+    const sql = `SELECT FROM idempotency_keys WHERE ${ONE_KEY} AND created_at >= now() - ${KEPT_FOR}`;
+    return (await db.first(sql, [caller.principal, profileId, idempotencyKey])) !== undefined;
+  }
+
   /**
    * Runs the work in a transaction, unless the call's key has had its effect: then it returns the first reply.
    * The key's row is part of that transaction, so a twin call waits for it, and a refusal leaves the key free.
