@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { WorkspaceModule } from './workspace/index.js';
 
-@Module({})
+@Module({ imports: [WorkspaceModule] })
 export class ToolsModule {}

@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { Injectable } from '@nestjs/common';
+import { Settings } from '../../../config/index.js';
+import { newId, tooLarge } from '../../../kernel/index.js';
+import { peek } from '../../jsonl/index.js';
+import type { ByteSource, StagedBlob } from '../content.js';
+import { LargeBlobs } from './large-blobs.js';
+import { RowTally } from './row-tally.js';
+
+/** Up to this size a blob goes into the database, where it costs no flush of its own. */
+export const INLINE_BYTES = 128 * 1024;
+const CHUNK_BYTES = 64 * 1024;
+
+/** Makes blobs. It never touches the database, so it neither needs a transaction nor disturbs one. */
+@Injectable()
+export class Stager {
+  constructor(
+    private readonly large: LargeBlobs,
+    private readonly settings: Settings,
+  ) {}
+
+  async stage(source: ByteSource): Promise<StagedBlob> {
+    const limit = this.settings.limits.file_bytes;
+    const [id, hash, tally] = [newId('blob'), createHash('sha256'), new RowTally()];
+    async function* measured() {
+      for await (const chunk of inChunks(source, limit)) {
+        hash.update(chunk);
+        tally.add(chunk);
+        yield chunk;
+      }
+    }
+
+    const { head, ended: inline, all, close } = await peek(measured(), (_, size) => size > INLINE_BYTES);
+    if (!inline) await this.large.write(id, all).finally(close);
+
+    const { size, rows, endsLine } = tally;
+    const part = { id, size, inline, bytes: inline ? head : null };
+    const read = () => (inline ? Readable.from([head]) : this.large.read(part));
+    return { ...part, sha256: hash.digest('hex'), rows, endsLine, stagedAt: Date.now(), read };
+  }
+
+  /** Frees at once what would otherwise wait for the sweep. Only for a blob that surely was not committed. */
+  async discard(blob: StagedBlob): Promise<void> {
+    if (!blob.inline) await this.large.remove(blob.id);
+  }
+}
+
+/** Joins small pieces, such as single rows, so that each does not cost a write. */
+async function* inChunks(source: ByteSource, limit: number): AsyncIterable<Buffer> {
+  let pieces: Buffer[] = [];
+  let [size, flushed] = [0, 0];
+  for await (const piece of source) {
+    const bytes = typeof piece === 'string' ? Buffer.from(piece) : piece;
+    if ((size += bytes.length) > limit) throw tooLarge('file_bytes', limit);
+    pieces.push(bytes);
+    if (size - flushed < CHUNK_BYTES) continue;
+    yield pieces.length === 1 ? bytes : Buffer.concat(pieces);
+    [pieces, flushed] = [[], size];
+  }
+  if (size > flushed) yield Buffer.concat(pieces);
+}

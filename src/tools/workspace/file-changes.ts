@@ -1,0 +1,80 @@
+import { Injectable } from '@nestjs/common';
+import { Idempotency, type CallContext, type Upload } from '../../actions/index.js';
+import { Settings } from '../../config/index.js';
+import { defineEvents, Errors, PurserError, tooLarge } from '../../kernel/index.js';
+import { Trail } from '../../trail/index.js';
+import { Stager } from './blobs/stager.js';
+import type { ByteSource } from './content.js';
+import { FileWriter } from './file-writer.js';
+import { workspacePath } from './paths.js';
+import { Quota } from './quota.js';
+
+export const FileEvents = defineEvents({
+  file_written: 'A caller wrote or uploaded a file in its workspace.',
+  file_deleted: 'A caller deleted a file from its workspace.',
+});
+
+/** What callers do to their files directly, each with an event of its own. */
+@Injectable()
+export class FileChanges {
+  constructor(
+    private readonly stager: Stager,
+    private readonly writer: FileWriter,
+    private readonly quota: Quota,
+    private readonly idempotency: Idempotency,
+    private readonly trail: Trail,
+    private readonly settings: Settings,
+  ) {}
+
+  write(call: CallContext, path: string, content: string) {
+    return this.store(call, workspacePath(path), [content]);
+  }
+
+  async upload(call: CallContext, sent: string) {
+    const [path, { upload }] = [workspacePath(sent), call.origin];
+    if (!upload) throw new Error('This call has no request body.');
+    const { file_bytes } = this.settings.limits;
+    if ((upload.size ?? 0) > file_bytes) throw tooLarge('file_bytes', file_bytes);
+
+    // A replay is owed its first reply, however full the workspace has become since.
+    const room = (await this.idempotency.isBound(call)) ? Infinity : await this.quota.roomFor(call, path);
+    if ((upload.size ?? 0) > room) throw this.quota.full();
+    return this.store(call, path, this.bodyWithin(upload, room));
+  }
+
+  async delete(call: CallContext, sent: string) {
+    const path = workspacePath(sent);
+    const size = await this.writer.delete(call, path);
+    this.trail.append(call, FileEvents.file_deleted, { data: { path, size } });
+    return { path };
+  }
+
+  /** The transaction starts only when the last byte is in, so a slow client holds no connection. */
+  private async store(call: CallContext, path: string, source: ByteSource) {
+    const blob = await this.stager.stage(source);
+    const file = { path, size: blob.size, sha256: blob.sha256 };
+    let mayBeCommitted = false as boolean;
+    try {
+      return await this.idempotency.once(call, { input: file }, async () => {
+        await this.writer.replace(call, path, blob, blob.rows);
+        this.trail.append(call, FileEvents.file_written, { data: file });
+        mayBeCommitted = true;
+        return file;
+      });
+    } finally {
+      if (!mayBeCommitted) await this.stager.discard(blob);
+    }
+  }
+
+  private async *bodyWithin({ stream }: Upload, room: number): AsyncIterable<Buffer> {
+    try {
+      // Destroying the request would close the connection before a refusal could go out on it.
+      for await (const chunk of stream.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+        if ((room -= chunk.length) < 0) throw this.quota.full();
+        yield chunk;
+      }
+    } catch (error) {
+      throw error instanceof PurserError ? error : Errors.cancelled({}, { cause: error });
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import { Injectable } from '@nestjs/common';
+import { SignedLinks } from '../../access/index.js';
+import { Download, type CallContext } from '../../actions/index.js';
+import { decodeCursor, jsonBytes, pageOf } from '../../kernel/index.js';
+import { FileFinder } from './file-finder.js';
+import type { LinkInput, ListFilesInput, ReadFileInput } from './files.inputs.js';
+import { linePage } from './line-page.js';
+import { baseName, workspacePath } from './paths.js';
+import type { Snapshot } from './snapshot.js';
+
+const LINK_MS = 15 * 60 * 1000;
+/** Room for a page's fields beside its lines and its path. */
+const PAGE_ENVELOPE_BYTES = 320;
+
+/** What callers can see of their files. */
+@Injectable()
+export class FilesService {
+  constructor(
+    private readonly finder: FileFinder,
+    private readonly links: SignedLinks,
+  ) {}
+
+  async list(call: CallContext, { prefix = '', cursor, limit }: ListFilesInput) {
+    const [after] = decodeCursor(cursor, 'string') ?? [''];
+    const rows = await this.finder.list(call, prefix.replace(/^(?:\.\/)+/, ''), after, limit + 1);
+    // The cursor holds a path, and so can be longer than a page allows for.
+    const cursorBytes = 2 * Math.max(0, ...rows.map(({ path }) => jsonBytes(path)));
+    const { items, next_cursor } = pageOf(rows, {
+      limit,
+      replyBytes: call.replyBytes - cursorBytes,
+      view: (row) => ({ ...row, sha256: row.sha256 ?? undefined, updated_at: row.updated_at.toISOString() }),
+      position: ({ path }) => [path],
+    });
+    return { files: items, next_cursor };
+  }
+
+  async read(call: CallContext, input: ReadFileInput) {
+    const path = workspacePath(input.path);
+    const file = await this.finder.byPath(call, path);
+    const budget = call.replyBytes - PAGE_ENVELOPE_BYTES - jsonBytes(path);
+    return { path, size: file.size, ...(await linePage(file, input, budget)) };
+  }
+
+  async download(call: CallContext, sent: string): Promise<Download> {
+    const path = workspacePath(sent);
+    return downloadOf(await this.finder.byPath(call, path), baseName(path));
+  }
+
+  async downloadRef(call: CallContext, ref: string): Promise<Download> {
+    return downloadOf(await this.finder.byRef(call, ref), `${ref}.jsonl`);
+  }
+
+  async link(call: CallContext, input: LinkInput) {
+    const path = workspacePath(input.path);
+    if (!input.upload) await this.finder.byPath(call, path);
+    const [method, expiresAt] = [input.upload ? 'PUT' : 'GET', new Date(Date.now() + LINK_MS)];
+    const token = this.links.sign(call.caller, `${method} /files/${path}`, expiresAt);
+    const url = `${call.origin.baseUrl ?? ''}/api/v1/files/${encodePath(path)}?link=${token}`;
+    return { path, method, url, expires_at: expiresAt.toISOString() };
+  }
+}
+
+function downloadOf(file: Snapshot, fileName: string): Download {
+  return new Download(file.read(), { size: file.size, sha256: file.sha256, fileName });
+}
+
+/** Also encodes what a URL allows but a shell would act on, since a link is made to be pasted into a command. */
+function encodePath(path: string): string {
+  const encoded = path.split('/').map(encodeURIComponent).join('/');
+  return encoded.replace(/[!'()*]/g, (character) => `%${character.charCodeAt(0).toString(16)}`);
+}

@@ -1,0 +1,6 @@
+export * from './blobs/blob-store.js';
+export type { Content, StagedBlob } from './content.js';
+export * from './paths.js';
+export * from './workspace.errors.js';
+export * from './workspace.js';
+export * from './workspace.module.js';

@@ -1,0 +1,93 @@
+import { decodeCursor, encodeCursor, jsonBytes } from '../../kernel/index.js';
+import { assertText, hasUtf16Mark, markLength, peek, skipBytes, toUtf8 } from '../jsonl/index.js';
+import type { Snapshot } from './snapshot.js';
+import { WorkspaceErrors } from './workspace.errors.js';
+
+const LF = 0x0a;
+const CR = 0x0d;
+/** The most that JSON makes of one byte, as in `\u001b`. */
+const ESCAPE_BYTES = 6;
+/** Enough for a character and a line end, so that every page gets on, however low the reply limit. */
+const LEAST_BYTES = 64;
+
+export interface LinePageRequest {
+  readonly path: string;
+  readonly from_line: number;
+  readonly limit: number;
+  readonly cursor?: string;
+}
+
+export interface LinePage {
+  first_line: number;
+  lines: string[];
+  /** The one line of this page is too long for a reply, and goes on in the next. */
+  partial?: true;
+  next_cursor?: string;
+}
+
+/** A place in a file's text. The offset counts UTF-8 bytes after the mark. */
+interface Place {
+  readonly offset: number;
+  readonly line: number;
+}
+
+/** A page of lines whose JSON takes at most `budget` bytes. A cursor leads straight to its place in a UTF-8 file. */
+export async function linePage(file: Snapshot, request: LinePageRequest, budget: number): Promise<LinePage> {
+  const cursor = decodeCursor(request.cursor, 'string', 'integer', 'integer');
+  if (cursor && cursor[0] !== file.fileId) throw WorkspaceErrors.file_changed({ path: request.path });
+  const start = cursor ? { offset: cursor[1], line: cursor[2] } : await findLine(file, request.from_line);
+
+  let room = Math.max(budget, LEAST_BYTES);
+  const { head: text, close } = await peek(await textFrom(file, start.offset), (_, size) => size > room + 2);
+  await close();
+
+  const page: LinePage = { first_line: start.line, lines: [] };
+  let at = 0;
+  while (at < text.length && page.lines.length < request.limit) {
+    let end = at;
+    while (end < text.length && text[end] !== LF && text[end] !== CR) end++;
+    const cost = jsonBytes(text.toString('utf8', at, end)) + 1;
+    if (cost > room && page.lines.length > 0) break;
+    if (cost > room) [end, page.partial] = [fittingLength(text.subarray(0, end), room), true];
+
+    const line = text.subarray(at, end);
+    assertText(line, 'path', start.line + page.lines.length);
+    page.lines.push(line.toString());
+    room -= cost;
+    at = page.partial ? end : end + (text[end] === CR && text[end + 1] === LF ? 2 : 1);
+    if (page.partial) break;
+  }
+  const nextLine = start.line + (page.partial ? 0 : page.lines.length);
+  return at < text.length ? { ...page, next_cursor: encodeCursor([file.fileId, start.offset + at, nextLine]) } : page;
+}
+
+/** How many of a line's bytes fit the room as JSON. It never cuts within a character. */
+function fittingLength(line: Buffer, room: number): number {
+  let length = Math.min(line.length - 1, room);
+  for (;;) {
+    for (let back = 0; back < 3 && ((line[length] ?? 0) & 0xc0) === 0x80; back++) length--;
+    const excess = jsonBytes(line.toString('utf8', 0, length)) + 1 - room;
+    if (excess <= 0) return length;
+    length -= Math.ceil(excess / ESCAPE_BYTES);
+  }
+}
+
+async function textFrom(file: Snapshot, offset: number): Promise<AsyncIterable<Buffer>> {
+  const { head, close } = await peek(file.read(), (_, size) => size >= 3);
+  await close();
+  return hasUtf16Mark(head) ? skipBytes(toUtf8(file.read()), offset) : file.read(markLength(head) + offset);
+}
+
+async function findLine(file: Snapshot, wanted: number): Promise<Place> {
+  let [offset, line, afterCr] = [0, 1, false];
+  for await (const chunk of toUtf8(file.read())) {
+    for (let at = 0; at < chunk.length; at++, offset++) {
+      const byte = chunk[at];
+      const endsCrLf = afterCr && byte === LF;
+      if (line === wanted && !endsCrLf) return { offset, line };
+      if (byte === CR || (byte === LF && !endsCrLf)) line++;
+      afterCr = byte === CR;
+    }
+  }
+  return { offset, line: wanted };
+}

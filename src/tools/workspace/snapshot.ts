@@ -1,0 +1,71 @@
+import { createHash } from 'node:crypto';
+import type { Session } from '../../database/index.js';
+import type { LargeBlobs } from './blobs/large-blobs.js';
+import type { Content, Part } from './content.js';
+
+/** How much of a file's small blobs one query fetches. */
+const FETCH_BYTES = 1024 * 1024;
+
+/** A file as it was at one moment. It holds no connection between chunks, so a slow reader delays nobody. */
+export class Snapshot {
+  readonly size: number;
+
+  constructor(
+    private readonly db: Session,
+    private readonly large: LargeBlobs,
+    /** Stays the same through appends, and changes when the file is replaced. */
+    readonly fileId: string,
+    readonly parts: readonly Part[],
+    /** Unknown for a file that is made of appends. */
+    readonly sha256: string | undefined,
+  ) {
+    this.size = parts.reduce((size, part) => size + part.size, 0);
+  }
+
+  async *read(start = 0): AsyncIterable<Buffer> {
+    let fetched = new Map<string, Buffer>();
+    for (const [index, part] of this.parts.entries()) {
+      if (start < part.size && part.inline) {
+        if (!part.bytes && !fetched.has(part.id)) fetched = await this.fetchFrom(index);
+        const bytes = part.bytes ?? fetched.get(part.id);
+        if (!bytes) throw new Error(`The blob ${part.id} was swept while it was being read.`);
+        yield bytes.subarray(start);
+      } else if (start < part.size) yield* this.large.read(part, start);
+      start = Math.max(start - part.size, 0);
+    }
+  }
+
+  async toContent(): Promise<StoredContent> {
+    if (this.sha256 !== undefined) return new StoredContent(this, this.sha256);
+    const hash = createHash('sha256');
+    for await (const chunk of this.read()) hash.update(chunk);
+    return new StoredContent(this, hash.digest('hex'));
+  }
+
+  private async fetchFrom(index: number): Promise<Map<string, Buffer>> {
+    const ids: string[] = [];
+    for (let bytes = 0, part = this.parts[index]; part?.inline && bytes < FETCH_BYTES; part = this.parts[++index]) {
+      ids.push(part.id);
+      bytes += part.size;
+    }
+    const sql = 'SELECT id, bytes FROM blobs WHERE id = ANY($1)';
+    const rows = await this.db.query<{ id: string; bytes: Buffer }>(sql, [ids]);
+    return new Map(rows.map(({ id, bytes }) => [id, bytes]));
+  }
+}
+
+/** A snapshot whose hash is known. */
+export class StoredContent implements Content {
+  readonly size: number;
+
+  constructor(
+    readonly snapshot: Snapshot,
+    readonly sha256: string,
+  ) {
+    this.size = snapshot.size;
+  }
+
+  read(): AsyncIterable<Buffer> {
+    return this.snapshot.read();
+  }
+}

@@ -1,0 +1,28 @@
+import { Module } from '@nestjs/common';
+import { Declares } from '../../kernel/index.js';
+import { BlobSweeper } from './blobs/blob-sweeper.js';
+import { LargeBlobs } from './blobs/large-blobs.js';
+import { Stager } from './blobs/stager.js';
+import { FileChanges, FileEvents } from './file-changes.js';
+import { FileFinder } from './file-finder.js';
+import { FileWriter } from './file-writer.js';
+import { FilesActions } from './files.actions.js';
+import { FilesService } from './files.service.js';
+import { Workspace1798000010000 } from './migrations/1798000010000-workspace.js';
+import { Quota } from './quota.js';
+import { WorkspaceErrors } from './workspace.errors.js';
+import { Workspace } from './workspace.js';
+
+const blobs = [LargeBlobs, Stager, BlobSweeper];
+
+@Declares({
+  errors: WorkspaceErrors,
+  events: FileEvents,
+  tools: { files: { description: 'Your files on the server. Paths are relative.' } },
+  migrations: [Workspace1798000010000],
+})
+@Module({
+  providers: [...blobs, Quota, FileFinder, FileWriter, Workspace, FilesService, FileChanges, FilesActions],
+  exports: [Workspace],
+})
+export class WorkspaceModule {}
