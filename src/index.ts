@@ -11,7 +11,18 @@ export { Trail, type AuditEvent } from './trail/index.js';
 export { ToolsModule } from './tools/index.js';
 
 // Runbooks
-export { RunbooksModule } from './runbooks/index.js';
+export {
+  RunbookHandler,
+  RunbookService,
+  RunbooksModule,
+  RunHistory,
+  RunService,
+  TargetGuard,
+  TargetResolver,
+  type ResolvedTarget,
+  type RunbookRequest,
+  type RunbookTarget,
+} from './runbooks/index.js';
 
 // Records
 export { RecordsModule } from './records/index.js';

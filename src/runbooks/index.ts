@@ -1,1 +1,7 @@
+export { RunbookService } from './documents/runbook.service.js';
+export { RunbookHandler, type RunbookRequest, type RunbookTarget } from './runbook-handler.js';
 export * from './runbooks.module.js';
+export { RunHistory } from './runs/run-history.js';
+export { RunService } from './runs/run.service.js';
+export { TargetResolver, type ResolvedTarget } from './targets/target-resolver.js';
+export { TargetGuard } from './targets/target.guard.js';

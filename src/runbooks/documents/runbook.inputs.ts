@@ -1,0 +1,61 @@
+import { ArrayMaxSize, IsBoolean, IsOptional } from 'class-validator';
+import { Doc, IsId, ListOf, PageInput } from '../../schema/index.js';
+import { MOST_STEPS } from '../recipes/checklist.js';
+import { IsDescription, IsStepText, IsTopic, StepSpec } from '../recipes/recipe-spec.js';
+import { TargetInput } from '../targets/target.input.js';
+
+export class GetInput extends PageInput {
+  @Doc('<type>:<id>')
+  @IsOptional()
+  @IsId()
+  target?: string;
+}
+
+export class EditInput extends TargetInput {
+  @Doc("The runbook's latest revision; with run_id, the run's.")
+  @IsId()
+  expected_revision!: string;
+}
+
+class ItemSpec extends StepSpec {
+  @IsBoolean()
+  done: boolean = false;
+}
+
+export class SetInput extends EditInput {
+  @IsOptional()
+  @IsTopic()
+  topic?: string;
+
+  @IsOptional()
+  @IsDescription()
+  description?: string;
+
+  @IsOptional()
+  @ListOf(() => ItemSpec)
+  @ArrayMaxSize(MOST_STEPS)
+  checklist?: ItemSpec[];
+}
+
+export class AddItemInput extends EditInput {
+  @IsStepText()
+  text!: string;
+
+  @IsBoolean()
+  required: boolean = true;
+}
+
+export class ItemInput extends EditInput {
+  @IsId()
+  item_id!: string;
+}
+
+export class CheckItemInput extends ItemInput {
+  @IsBoolean()
+  done: boolean = true;
+}
+
+export class ResetInput extends EditInput {
+  @IsBoolean()
+  confirm: boolean = false;
+}

@@ -1,0 +1,130 @@
+import { Injectable } from '@nestjs/common';
+import { canonicalJson, Errors, invalidArguments, randomHex, sha256 } from '../../kernel/index.js';
+import type { EventType, JsonObject } from '../../kernel/index.js';
+import { Trail } from '../../trail/index.js';
+import { freeStepId, MOST_STEPS, progressOf, withIds } from '../recipes/checklist.js';
+import type { RunbookContext } from '../runbook-context.js';
+import { RunbookErrors } from '../runbook.errors.js';
+import { RunbookEvents } from '../runbook.events.js';
+import { newestRun } from '../runs/run-lookup.js';
+import { summaryOf } from '../runs/run-view.js';
+import type { TargetInput } from '../targets/target.input.js';
+import { isQueue, type Target } from '../targets/target.js';
+import { Targets } from '../targets/targets.js';
+import { RunbookEntity, type RunbookContent } from './runbook.entity.js';
+import type { AddItemInput, CheckItemInput, EditInput, ItemInput, ResetInput, SetInput } from './runbook.inputs.js';
+import { loadRunbook, runbookOf, type Runbook } from './runbook.js';
+
+interface Edit {
+  /** What to replace, or null to go back to the recipe. */
+  readonly changes: Partial<RunbookContent> | null;
+  readonly data?: JsonObject;
+}
+
+/** Reads and edits a target's runbook. It takes validated input, and does not authorize. */
+@Injectable()
+export class RunbookService {
+  constructor(
+    private readonly targets: Targets,
+    private readonly trail: Trail,
+  ) {}
+
+  async get(context: RunbookContext, input: TargetInput) {
+    const target = await this.targets.get(context.db, input.target);
+    return this.document(context, target, await loadRunbook(context.db, target));
+  }
+
+  set(context: RunbookContext, input: SetInput) {
+    return this.edit(context, input, RunbookEvents.runbook_set, (before) => {
+      const fields = ['topic', 'description', 'checklist'] as const;
+      const given = fields.filter((field) => input[field] !== undefined);
+      if (given.length === 0) throw invalidArguments({ field: 'topic', rule: 'required', allowed: fields });
+
+      const inherited = new Set(before.checklist.filter(({ own }) => !own).map(({ id }) => id));
+      const steps = input.checklist && withIds(input.checklist);
+      const checklist = steps?.map((step) => ({ ...step, own: !inherited.has(step.id) }));
+      return { changes: { topic: input.topic, description: input.description, checklist }, data: { fields: given } };
+    });
+  }
+
+  addItem(context: RunbookContext, input: AddItemInput) {
+    const { text, required } = input;
+    return this.edit(context, input, RunbookEvents.runbook_item_added, ({ checklist }) => {
+      if (checklist.length >= MOST_STEPS)
+        throw invalidArguments({ field: 'checklist', rule: 'max', limit: MOST_STEPS });
+      const id = freeStepId(text, new Set(checklist.map((step) => step.id)));
+      const added = { id, text, required, done: false, own: true };
+      return { changes: { checklist: [...checklist, added] }, data: { item_id: id, text, required } };
+    });
+  }
+
+  removeItem(context: RunbookContext, input: ItemInput) {
+    return this.edit(context, input, RunbookEvents.runbook_item_removed, (before) => {
+      const removed = stepOf(before, input.item_id);
+      const checklist = before.checklist.filter((step) => step !== removed);
+      return { changes: { checklist }, data: { item_id: removed.id, text: removed.text, required: removed.required } };
+    });
+  }
+
+  checkItem(context: RunbookContext, input: CheckItemInput) {
+    const { item_id, done } = input;
+    return this.edit(context, input, RunbookEvents.runbook_item_checked, (before) => {
+      const checked = stepOf(before, item_id);
+      const checklist = before.checklist.map((step) => (step === checked ? { ...step, done } : step));
+      return { changes: { checklist }, data: { item_id, done } };
+    });
+  }
+
+  reset(context: RunbookContext, input: ResetInput) {
+    return this.edit(context, input, RunbookEvents.runbook_reset, () => {
+      if (!input.confirm) throw Errors.confirmation_required();
+      return { changes: null };
+    });
+  }
+
+  private edit(context: RunbookContext, input: EditInput, event: EventType, apply: (before: Runbook) => Edit) {
+    const { db } = context;
+    return this.targets.change(db, input.target, async (target) => {
+      if (isQueue(target)) throw RunbookErrors.read_only_target();
+      const before = await loadRunbook(db, target);
+      if (input.expected_revision !== before.revision) throw Errors.revision_conflict();
+
+      const { changes, data } = apply(before);
+      const content = changes && {
+        topic: changes.topic ?? before.topic,
+        description: changes.description ?? before.description,
+        checklist: changes.checklist ?? before.checklist,
+      };
+      const stored = { target_id: target.id, revision: `custom-${randomHex(8)}`, content };
+      await db.manager.upsert(RunbookEntity, stored, ['target_id']);
+
+      const after = runbookOf(target, stored);
+      this.trail.append(context, event, {
+        subject: { target: target.name },
+        data: { ...data, revision: after.revision, ...(content && { sha256: sha256(canonicalJson(content)) }) },
+      });
+      return this.document(context, target, after);
+    });
+  }
+
+  private async document({ db }: RunbookContext, target: Target, runbook: Runbook) {
+    const run = await newestRun(db, target);
+    return {
+      target: target.name,
+      state: runbook.custom ? 'custom' : 'default',
+      revision: runbook.revision,
+      topic: runbook.topic,
+      description: runbook.description,
+      checklist: runbook.checklist.map(({ id, text, required, done }) => ({ id, text, required, done })),
+      progress: progressOf(runbook.checklist),
+      recipe: { id: target.recipe.name, digest: target.recipe.digest },
+      last_run: run && summaryOf(run),
+    };
+  }
+}
+
+function stepOf({ checklist }: Runbook, itemId: string) {
+  const step = checklist.find(({ id }) => id === itemId);
+  if (!step) throw RunbookErrors.item_not_found();
+  return step;
+}

@@ -1,0 +1,46 @@
+import { invalidArguments, sha256 } from '../../kernel/index.js';
+
+export const MOST_STEPS = 200;
+
+export interface Step {
+  readonly id: string;
+  readonly text: string;
+  readonly required: boolean;
+}
+
+export interface Progress {
+  readonly done: number;
+  readonly total: number;
+  readonly percent: number;
+}
+
+/** Refuses an id that stands twice, and gives one to each step that has none. */
+export function withIds<Draft extends { id?: string; text: string }>(drafts: readonly Draft[]) {
+  const taken = new Set<string>();
+  for (const [index, { id }] of drafts.entries()) {
+    if (id === undefined) continue;
+    if (taken.has(id)) throw invalidArguments({ field: `checklist.${index}.id`, rule: 'unique' });
+    taken.add(id);
+  }
+  return drafts.map(({ id, ...step }) => {
+    id ??= freeStepId(step.text, taken);
+    taken.add(id);
+    return { id, ...step };
+  });
+}
+
+/** Made from the text, so that the same checklist gets the same ids, and a step keeps its id when others move. */
+export function freeStepId(text: string, taken: ReadonlySet<string>): string {
+  const stem = `step_${sha256(text).slice(0, 8)}`;
+  let id = stem;
+  for (let copy = 2; taken.has(id); copy++) id = `${stem}_${copy}`;
+  return id;
+}
+
+export function progressOf(checklist: readonly { done: boolean }[]): Progress {
+  const total = checklist.length;
+  const done = checklist.filter((step) => step.done).length;
+  const percent = total === 0 ? 0 : Math.round((100 * done) / total);
+  // 199 of 200 would round to 100.
+  return { done, total, percent: done < total ? Math.min(percent, 99) : percent };
+}

@@ -1,0 +1,47 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { defineResource, PLAIN_NAME, ResourceStore, type ResourceView } from '../../admin/index.js';
+import { canonicalJson, Errors, invalidArguments, sha256 } from '../../kernel/index.js';
+import { TargetResolvers } from '../targets/target-resolver.js';
+import { isTimeZone } from './calendar.js';
+import { withIds } from './checklist.js';
+import { RecipeSpec } from './recipe-spec.js';
+import { RecipeEntity } from './recipe.entity.js';
+
+export const RECIPES = defineResource({
+  plural: 'recipes',
+  singular: 'recipe',
+  spec: RecipeSpec,
+  namePattern: PLAIN_NAME,
+  seedOrder: 20,
+});
+
+@Injectable()
+export class RecipeStore extends ResourceStore<RecipeSpec, RecipeEntity> {
+  readonly kind = RECIPES;
+  protected readonly entity = RecipeEntity;
+
+  constructor(private readonly resolvers: TargetResolvers) {
+    super();
+  }
+
+  protected override prepare(_call: CallContext, row: RecipeEntity): void {
+    const { timezone, checklist } = row.spec;
+    if (timezone !== undefined && !isTimeZone(timezone)) {
+      throw invalidArguments({ field: 'timezone', rule: 'format', expected: 'an IANA time zone' });
+    }
+    row.spec = { ...row.spec, checklist: withIds(checklist) };
+    row.digest = sha256(canonicalJson(row.spec));
+  }
+
+  /** A foreign key speaks for the stored targets. */
+  protected override async beforeDelete({ db }: CallContext, { name }: RecipeEntity): Promise<void> {
+    for (const resolver of this.resolvers.all()) {
+      if (await resolver.usesRecipe?.(db, name)) throw Errors.in_use();
+    }
+  }
+
+  protected override view(row: RecipeEntity): ResourceView {
+    return { ...super.view(row), digest: row.digest };
+  }
+}

@@ -1,0 +1,14 @@
+import { Column, Entity, Unique } from 'typeorm';
+import { NamedEntity } from '../../access/index.js';
+import type { Step } from './checklist.js';
+import type { RecipeSpec } from './recipe-spec.js';
+
+/** As stored, every step has its id. */
+export type StoredRecipe = Omit<RecipeSpec, 'checklist'> & { checklist: Step[] };
+
+@Entity('recipes')
+@Unique('recipes_name_key', ['name'])
+export class RecipeEntity extends NamedEntity<StoredRecipe> {
+  @Column('text')
+  digest!: string;
+}

@@ -1,0 +1,111 @@
+import { Injectable } from '@nestjs/common';
+import { ActionRegistry, ErrorMapper, type ActionDefinition, type Reply } from '../actions/index.js';
+import { Settings } from '../config/index.js';
+import { Database } from '../database/index.js';
+import { Catalog, Errors, invalidArguments, isJsonObject, type JsonObject } from '../kernel/index.js';
+import { DtoShape, IsId } from '../schema/index.js';
+import { RunbookService } from './documents/runbook.service.js';
+import type { RunbookContext } from './runbook-context.js';
+import { RUNBOOK_TOOL } from './runbook-tool.js';
+import { RunHistory } from './runs/run-history.js';
+import { RunService } from './runs/run.service.js';
+
+/** What a host builds once it has authorized a call. */
+export class RunbookTarget {
+  /** `<type>:<id>`. */
+  @IsId()
+  name!: string;
+
+  /** Whoever acts, in the host's own terms. It is recorded as the principal, and grants nothing. */
+  @IsId()
+  actor!: string;
+}
+
+export interface RunbookRequest {
+  readonly action: string;
+  readonly target: RunbookTarget;
+  readonly arguments?: Record<string, unknown>;
+}
+
+type Operation = (context: RunbookContext, input: never) => Promise<object>;
+
+/** The runbook actions, for a host that publishes a tool of its own. It authorizes nothing. */
+@Injectable()
+export class RunbookHandler {
+  private readonly operations: ReadonlyMap<string, Operation>;
+
+  constructor(
+    runbooks: RunbookService,
+    runs: RunService,
+    history: RunHistory,
+    private readonly registry: ActionRegistry,
+    private readonly catalog: Catalog,
+    private readonly database: Database,
+    private readonly errors: ErrorMapper,
+    private readonly settings: Settings,
+  ) {
+    this.operations = new Map<string, Operation>([
+      ['get', runbooks.get.bind(runbooks)],
+      ['last_run', history.lastRun.bind(history)],
+      ['set', runbooks.set.bind(runbooks)],
+      ['add_item', runbooks.addItem.bind(runbooks)],
+      ['remove_item', runbooks.removeItem.bind(runbooks)],
+      ['check_item', runbooks.checkItem.bind(runbooks)],
+      ['reset', runbooks.reset.bind(runbooks)],
+      ['start', runs.start.bind(runs)],
+      ['tick', runs.tick.bind(runs)],
+      ['evidence', runs.addEvidence.bind(runs)],
+      ['finish', runs.finish.bind(runs)],
+    ]);
+  }
+
+  /** The actions that a level opens. Each level includes those before it. */
+  actionsFor(level: 'read' | 'run' | 'write'): string[] {
+    const held = this.catalog.expandScopes([`runbooks:${level}`]);
+    return [...this.operations.keys()].filter((name) => this.definition(name).scopes.every((scope) => held.has(scope)));
+  }
+
+  /** It never rejects: a failure is a reply. */
+  async call(request: RunbookRequest): Promise<Reply> {
+    try {
+      const operation = this.operations.get(request.action);
+      if (!operation) throw Errors.invalid_action({ allowed: [...this.operations.keys()] });
+
+      const { limits } = this.settings;
+      const { name, actor } = DtoShape.of(RunbookTarget).parse(request.target, limits, 'target');
+      const input = this.definition(request.action).shape.parse(this.argumentsOf(request, name), limits);
+      const context = {
+        db: this.database.session(),
+        actor: { principal: actor, profile: null, key_id: null },
+        replyBytes: limits.reply_bytes,
+      };
+      return { ok: true, ...(await operation(context, input as never)) };
+    } catch (thrown) {
+      return this.errors.toFailure(thrown);
+    }
+  }
+
+  private definition(action: string): ActionDefinition {
+    return this.registry.get(`${RUNBOOK_TOOL}.${action}`);
+  }
+
+  /** A host may pass on all that its client sent. None of it can change what the host has authorized. */
+  private argumentsOf({ action, arguments: sent }: RunbookRequest, target: string): JsonObject {
+    const args: unknown = sent ?? {};
+    if (!isJsonObject(args)) throw invalidArguments({ field: 'arguments', rule: 'type', expected: 'object' });
+    for (const [field, decided] of Object.entries({ action, target })) {
+      if (!isBlank(args[field]) && args[field] !== decided) throw invalidArguments({ field, rule: 'conflict' });
+    }
+    const takes = (name: string, field: string) =>
+      Object.hasOwn(this.definition(name).shape.schema.properties ?? {}, field);
+    const isFiller = (field: string, value: unknown) =>
+      isBlank(value) && !takes(action, field) && [...this.operations.keys()].some((other) => takes(other, field));
+
+    const { action: _action, toolCallId: _toolCallId, ...rest } = args;
+    return { ...Object.fromEntries(Object.entries(rest).filter((entry) => !isFiller(...entry))), target };
+  }
+}
+
+function isBlank(value: unknown): boolean {
+  return value === undefined || value === null || value === '' || (Array.isArray(value) && value.length === 0);
+}

@@ -1,0 +1,18 @@
+import { Injectable } from '@nestjs/common';
+import { ToolTraits } from '../actions/index.js';
+import { Settings } from '../config/index.js';
+
+export const RUNBOOK_TOOL = 'runbook';
+
+@Injectable()
+export class RunbookTool extends ToolTraits {
+  readonly tool = RUNBOOK_TOOL;
+
+  constructor(private readonly settings: Settings) {
+    super();
+  }
+
+  override publishedName(): string {
+    return this.settings.runbooks.tool_name;
+  }
+}

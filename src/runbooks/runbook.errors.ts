@@ -1,0 +1,10 @@
+import { defineErrors } from '../kernel/index.js';
+
+export const RunbookErrors = defineErrors({
+  target_not_found: { status: 404, summary: 'There is no such target for this caller, or it has no such run.' },
+  read_only_target: { status: 409, summary: 'A queue can be run, but not edited.' },
+  item_not_found: { status: 404, summary: 'The checklist has no such step.' },
+  item_not_in_snapshot: { status: 409, summary: 'The recipe gained this step after the run had started.' },
+  required_steps_open: { status: 409, summary: 'Required steps are not done. See `item_ids`.' },
+  run_closed: { status: 409, summary: 'The run is finished, and takes no more changes.' },
+});

@@ -1,0 +1,31 @@
+import { Column, Entity, ForeignKey, PrimaryColumn } from 'typeorm';
+import { RunEntity, type RunActor } from './run.entity.js';
+
+export const EVIDENCE_KINDS = ['output', 'url', 'sha', 'count', 'note'] as const;
+export type EvidenceKind = (typeof EVIDENCE_KINDS)[number];
+
+@Entity('run_evidence')
+export class EvidenceEntity {
+  @PrimaryColumn('text')
+  @ForeignKey(() => RunEntity, { name: 'run_evidence_run_id_fkey', onDelete: 'CASCADE' })
+  run_id!: string;
+
+  /** The revision that it gave the run. */
+  @PrimaryColumn('integer')
+  revision!: number;
+
+  @Column('text', { nullable: true })
+  item_id!: string | null;
+
+  @Column('text')
+  kind!: EvidenceKind;
+
+  @Column('text')
+  value!: string;
+
+  @Column('json')
+  actor!: RunActor;
+
+  @Column('timestamptz')
+  at!: Date;
+}

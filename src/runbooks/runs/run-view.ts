@@ -1,0 +1,59 @@
+import { MoreThan } from 'typeorm';
+import { decodeCursor, jsonBytes, pageOf } from '../../kernel/index.js';
+import { progressOf } from '../recipes/checklist.js';
+import type { RunbookContext } from '../runbook-context.js';
+import { EvidenceEntity } from './evidence.entity.js';
+import type { RunEntity } from './run.entity.js';
+import { TickEntity } from './tick.entity.js';
+
+export function summaryOf(run: Pick<RunEntity, 'id' | 'outcome' | 'started_at' | 'finished_at'>) {
+  return {
+    run_id: run.id,
+    open: run.outcome === null,
+    outcome: run.outcome,
+    started_at: run.started_at.toISOString(),
+    finished_at: run.finished_at?.toISOString() ?? null,
+  };
+}
+
+export function briefOf(run: RunEntity) {
+  return { ...summaryOf(run), day: run.day, retry_of: run.retry_of, actor: run.actor };
+}
+
+/** The run in full. Its ticks and evidence are one list in order of time, which stops early at the reply limit. */
+export async function viewOf({ db, replyBytes }: Omit<RunbookContext, 'actor'>, run: RunEntity, cursor?: string) {
+  const after = Math.min(decodeCursor(cursor, 'integer')?.[0] ?? 0, run.revision);
+  const ticks = await db.manager.findBy(TickEntity, { run_id: run.id });
+  const evidence = await db.manager.findBy(EvidenceEntity, { run_id: run.id, revision: MoreThan(after) });
+
+  const done = new Set(ticks.filter((tick) => tick.done).map(({ item_id }) => item_id));
+  const checklist = run.checklist.map((step) => ({ ...step, done: done.has(step.id) }));
+  const { recipe, custom } = run;
+  const revision = String(run.revision);
+  const head = { ...briefOf(run), revision, recipe, custom, checklist, progress: progressOf(checklist) };
+
+  const entries = [...ticks.filter((tick) => tick.revision > after), ...evidence];
+  entries.sort((a, b) => a.revision - b.revision);
+  const { items, next_cursor } = pageOf(entries, {
+    limit: entries.length,
+    // A checklist is never cut, and the longest would leave no room at all.
+    replyBytes: Math.max(replyBytes - jsonBytes(head), replyBytes / 4),
+    view: (entry) => (entry instanceof TickEntity ? tickView(entry, run) : evidenceView(entry)),
+    position: (entry) => [entry.revision],
+  });
+  return {
+    ...head,
+    ticks: items.filter((item) => 'done' in item),
+    evidence: items.filter((item) => 'kind' in item),
+    ...(next_cursor !== undefined && { next_cursor }),
+  };
+}
+
+function tickView({ item_id, done, note, actor, at }: TickEntity, { checklist }: RunEntity) {
+  const post_snapshot = checklist.find(({ id }) => id === item_id)?.post_snapshot;
+  return { item_id, done, note, actor, at: at.toISOString(), ...(post_snapshot && { post_snapshot }) };
+}
+
+function evidenceView({ item_id, kind, value, actor, at }: EvidenceEntity) {
+  return { item_id, kind, value, actor, at: at.toISOString() };
+}

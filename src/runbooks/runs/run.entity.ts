@@ -1,0 +1,70 @@
+import { Check, Column, Entity, ForeignKey, Index, PrimaryColumn, Unique } from 'typeorm';
+import type { Step } from '../recipes/checklist.js';
+
+export const RUN_OUTCOMES = ['completed', 'failed', 'abandoned'] as const;
+export type RunOutcome = (typeof RUN_OUTCOMES)[number];
+
+export interface RunStep extends Step {
+  /** It joined the run when it was first ticked. */
+  readonly post_snapshot?: true;
+}
+
+export interface RunActor {
+  readonly principal: string;
+  readonly profile: string | null;
+}
+
+@Entity('runs')
+@Unique('runs_target_id_number_key', ['target_id', 'number'])
+@Unique('runs_one_retry', ['retry_of'])
+@Index('runs_one_a_day', ['target_id', 'day'], { unique: true, where: 'daily AND retry_of IS NULL' })
+@Index('runs_by_day', ['target_id', 'day'])
+@Check('runs_closed_with_outcome', '(outcome IS NULL) = (finished_at IS NULL)')
+export class RunEntity {
+  @PrimaryColumn('text')
+  id!: string;
+
+  @Column('text')
+  target_id!: string;
+
+  /** Its place among its target's runs. Replicas' clocks could disagree on which is newest. */
+  @Column('integer')
+  number!: number;
+
+  @Column('integer')
+  revision!: number;
+
+  /** The day that it counts for, in the recipe's time zone. A retry has the day of the run that it repeats. */
+  @Column('date')
+  day!: string;
+
+  /** Whether the recipe allowed only one run a day. */
+  @Column('boolean')
+  daily!: boolean;
+
+  @Column('text', { nullable: true })
+  @ForeignKey(() => RunEntity, { name: 'runs_retry_of_fkey' })
+  retry_of!: string | null;
+
+  @Column('json')
+  recipe!: { id: string; digest: string };
+
+  /** Whether the target had a runbook of its own. */
+  @Column('boolean')
+  custom!: boolean;
+
+  @Column('json')
+  checklist!: RunStep[];
+
+  @Column('json')
+  actor!: RunActor;
+
+  @Column('text', { nullable: true })
+  outcome!: RunOutcome | null;
+
+  @Column('timestamptz')
+  started_at!: Date;
+
+  @Column('timestamptz', { nullable: true })
+  finished_at!: Date | null;
+}

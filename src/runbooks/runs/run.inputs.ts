@@ -1,0 +1,68 @@
+import { IsBoolean, IsIn, IsOptional, Length, MaxLength } from 'class-validator';
+import { Doc, IsId, IsMoment, PageInput } from '../../schema/index.js';
+import { TargetInput } from '../targets/target.input.js';
+import { EVIDENCE_KINDS, type EvidenceKind } from './evidence.entity.js';
+import { RUN_OUTCOMES, type RunOutcome } from './run.entity.js';
+
+const LONGEST_VALUE = 2000;
+
+export class LastRunInput extends PageInput {
+  @IsId()
+  target!: string;
+
+  @IsOptional()
+  @IsId()
+  run_id?: string;
+
+  @IsOptional()
+  @IsMoment()
+  since?: string;
+
+  @IsOptional()
+  @IsMoment()
+  until?: string;
+}
+
+export class StartInput extends TargetInput {
+  @Doc('A failed or abandoned run_id.')
+  @IsOptional()
+  @IsId()
+  retry_of?: string;
+}
+
+export class RunInput extends TargetInput {
+  @IsId()
+  run_id!: string;
+
+  @IsId()
+  expected_revision!: string;
+}
+
+export class TickInput extends RunInput {
+  @IsId()
+  item_id!: string;
+
+  @IsBoolean()
+  done: boolean = true;
+
+  @IsOptional()
+  @Length(1, LONGEST_VALUE)
+  note?: string;
+}
+
+export class EvidenceInput extends RunInput {
+  @IsOptional()
+  @IsId()
+  item_id?: string;
+
+  @IsIn(EVIDENCE_KINDS)
+  kind!: EvidenceKind;
+
+  @MaxLength(LONGEST_VALUE)
+  value!: string;
+}
+
+export class FinishInput extends RunInput {
+  @IsIn(RUN_OUTCOMES)
+  outcome!: RunOutcome;
+}

@@ -1,0 +1,164 @@
+import { Injectable } from '@nestjs/common';
+import type { Session } from '../../database/index.js';
+import { Errors, invalidArguments, newId, type EventType, type JsonObject } from '../../kernel/index.js';
+import { Trail } from '../../trail/index.js';
+import { loadRunbook } from '../documents/runbook.js';
+import { dayAt } from '../recipes/calendar.js';
+import { MOST_STEPS } from '../recipes/checklist.js';
+import type { RunbookContext } from '../runbook-context.js';
+import { RunbookErrors } from '../runbook.errors.js';
+import { RunbookEvents } from '../runbook.events.js';
+import type { Target } from '../targets/target.js';
+import { Targets } from '../targets/targets.js';
+import { EvidenceEntity } from './evidence.entity.js';
+import { namedRun, newestRun } from './run-lookup.js';
+import { viewOf } from './run-view.js';
+import { RunEntity, type RunActor, type RunStep } from './run.entity.js';
+import type { EvidenceInput, FinishInput, RunInput, StartInput, TickInput } from './run.inputs.js';
+import { TickEntity } from './tick.entity.js';
+
+const MOST_EVIDENCE = 500;
+/** A full snapshot, and a full runbook of later steps. */
+const MOST_RUN_STEPS = 2 * MOST_STEPS;
+const RETRYABLE = ['failed', 'abandoned'];
+
+/** Changes the run, which has its next revision already, and returns what its event says. */
+type Change = (run: RunEntity, target: Target) => Promise<JsonObject>;
+
+/** Starts and works runs. It takes validated input, and does not authorize. */
+@Injectable()
+export class RunService {
+  constructor(
+    private readonly targets: Targets,
+    private readonly trail: Trail,
+  ) {}
+
+  start(context: RunbookContext, { target: name, retry_of }: StartInput) {
+    const { db } = context;
+    return this.targets.change(db, name, async (target) => {
+      const { run_policy, timezone } = target.recipe.spec;
+      const daily = run_policy === 'once_per_calendar_day';
+      const started_at = new Date();
+      const retried = retry_of === undefined ? undefined : await retryable(db, target, retry_of);
+      const day = retried?.day ?? dayAt(started_at, timezone);
+
+      const twin = retried ? { retry_of } : daily && { day };
+      const existing = twin && (await newestRun(db, target, twin));
+      if (existing) return { ...(await viewOf(context, existing)), created: false };
+
+      const run = await this.open(context, target, { day, daily, started_at, retry_of: retry_of ?? null });
+      return { ...(await viewOf(context, run)), created: true };
+    });
+  }
+
+  tick(context: RunbookContext, input: TickInput) {
+    const { db } = context;
+    const { item_id, done, note = null } = input;
+    return this.change(context, input, RunbookEvents.run_ticked, async (run, target) => {
+      const step = await stepOf(db, run, target, item_id);
+      if (!run.checklist.includes(step)) {
+        if (run.checklist.length >= MOST_RUN_STEPS)
+          throw Errors.too_large({ field: 'checklist', limit: MOST_RUN_STEPS });
+        run.checklist.push(step);
+        await db.manager.update(RunEntity, { id: run.id }, { checklist: run.checklist });
+      }
+      await db.manager.upsert(TickEntity, { ...entryOf(context, run), item_id, done, note }, ['run_id', 'item_id']);
+      return { item_id, text: step.text, done, note, post_snapshot: step.post_snapshot };
+    });
+  }
+
+  addEvidence(context: RunbookContext, input: EvidenceInput) {
+    const { db } = context;
+    const { item_id = null, kind, value } = input;
+    return this.change(context, input, RunbookEvents.run_evidence_added, async (run, target) => {
+      if (item_id !== null) await stepOf(db, run, target, item_id);
+      const held = await db.manager.countBy(EvidenceEntity, { run_id: run.id });
+      if (held >= MOST_EVIDENCE) throw Errors.too_large({ field: 'evidence', limit: MOST_EVIDENCE });
+      await db.manager.insert(EvidenceEntity, { ...entryOf(context, run), item_id, kind, value });
+      return { item_id, kind, value };
+    });
+  }
+
+  finish(context: RunbookContext, input: FinishInput) {
+    const { outcome } = input;
+    return this.change(context, input, RunbookEvents.run_finished, async (run) => {
+      const ticks = await context.db.manager.findBy(TickEntity, { run_id: run.id, done: true });
+      const done = new Set(ticks.map(({ item_id }) => item_id));
+      const item_ids = run.checklist.filter(({ id, required }) => required && !done.has(id)).map(({ id }) => id);
+      if (outcome === 'completed' && item_ids.length > 0) throw RunbookErrors.required_steps_open({ item_ids });
+      run.outcome = outcome;
+      run.finished_at = new Date();
+      return { outcome, done: done.size, total: run.checklist.length };
+    });
+  }
+
+  private async open(
+    context: RunbookContext,
+    target: Target,
+    when: Pick<RunEntity, 'day' | 'daily' | 'started_at' | 'retry_of'>,
+  ): Promise<RunEntity> {
+    const { db } = context;
+    const { custom, checklist } = await loadRunbook(db, target);
+    const run: RunEntity = {
+      ...when,
+      id: newId('run'),
+      target_id: target.id,
+      number: ((await newestRun(db, target))?.number ?? 0) + 1,
+      revision: 1,
+      recipe: { id: target.recipe.name, digest: target.recipe.digest },
+      custom,
+      checklist: checklist.map(({ id, text, required }) => ({ id, text, required })),
+      actor: actorOf(context),
+      outcome: null,
+      finished_at: null,
+    };
+    await db.manager.insert(RunEntity, run);
+    const item_ids = checklist.map(({ id }) => id);
+    this.trail.append(context, RunbookEvents.run_started, {
+      subject: { target: target.name, run_id: run.id },
+      data: { recipe: run.recipe, custom, day: run.day, retry_of: run.retry_of, item_ids },
+    });
+    return run;
+  }
+
+  private change(context: RunbookContext, input: RunInput, event: EventType, apply: Change) {
+    const { db } = context;
+    return this.targets.change(db, input.target, async (target) => {
+      const run = await namedRun(db, target, input.run_id);
+      if (run.outcome !== null) throw RunbookErrors.run_closed();
+      if (input.expected_revision !== String(run.revision)) throw Errors.revision_conflict();
+
+      run.revision++;
+      const data = await apply(run, target);
+      const { id, revision, outcome, finished_at } = run;
+      await db.manager.update(RunEntity, { id }, { revision, outcome, finished_at });
+      this.trail.append(context, event, { subject: { target: target.name, run_id: id }, data });
+      return viewOf(context, run);
+    });
+  }
+}
+
+async function retryable(db: Session, target: Target, runId: string): Promise<RunEntity> {
+  const run = await namedRun(db, target, runId);
+  if (run.outcome !== null && RETRYABLE.includes(run.outcome)) return run;
+  throw invalidArguments({ field: 'retry_of', rule: 'outcome', allowed: RETRYABLE });
+}
+
+/** A step of the run, or one that the target's own runbook has gained since. */
+async function stepOf(db: Session, run: RunEntity, target: Target, itemId: string): Promise<RunStep> {
+  const named = ({ id }: { id: string }) => id === itemId;
+  const step = run.checklist.find(named);
+  if (step) return step;
+  const later = (await loadRunbook(db, target)).checklist.find(named);
+  if (later?.own) return { id: later.id, text: later.text, required: later.required, post_snapshot: true };
+  if (later || target.recipe.spec.checklist.some(named)) throw RunbookErrors.item_not_in_snapshot();
+  throw RunbookErrors.item_not_found();
+}
+
+function actorOf({ actor }: RunbookContext): RunActor {
+  return { principal: actor.principal, profile: actor.profile };
+}
+
+function entryOf(context: RunbookContext, run: RunEntity) {
+  return { run_id: run.id, revision: run.revision, actor: actorOf(context), at: new Date() };
+}

@@ -1,0 +1,45 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { defineResource, ResourceStore } from '../../admin/index.js';
+import { invalidArguments, type JsonObject } from '../../kernel/index.js';
+import { RunbookEntity } from '../documents/runbook.entity.js';
+import { RunEntity } from '../runs/run.entity.js';
+import { TargetResolvers } from './target-resolver.js';
+import { TargetEntity, TargetSpec } from './target.entity.js';
+import { TARGET_NAME } from './target.js';
+
+export const TARGETS = defineResource({
+  plural: 'targets',
+  singular: 'target',
+  spec: TargetSpec,
+  namePattern: TARGET_NAME,
+  seedOrder: 30,
+});
+
+@Injectable()
+export class TargetStore extends ResourceStore<TargetSpec, TargetEntity> {
+  readonly kind = TARGETS;
+  protected readonly entity = TargetEntity;
+
+  constructor(private readonly resolvers: TargetResolvers) {
+    super();
+  }
+
+  protected override async prepare({ db }: CallContext, row: TargetEntity): Promise<void> {
+    if (this.resolvers.of(row.name)) throw invalidArguments({ field: 'name', rule: 'reserved' });
+    const sql = 'SELECT id FROM recipes WHERE name = $1 FOR KEY SHARE';
+    const recipe = await db.first<{ id: string }>(sql, [row.spec.recipe_id]);
+    if (!recipe) throw invalidArguments({ field: 'recipe_id', rule: 'not_found' });
+    row.recipe_uuid = recipe.id;
+  }
+
+  /** No foreign key can do this, because a plugin's targets have no row here. The trail keeps the runs' events. */
+  protected override async beforeDelete({ db }: CallContext, { id }: TargetEntity): Promise<void> {
+    await db.manager.delete(RunbookEntity, { target_id: id });
+    await db.manager.delete(RunEntity, { target_id: id });
+  }
+
+  protected override auditData({ spec }: TargetEntity): JsonObject {
+    return { recipe_id: spec.recipe_id };
+  }
+}

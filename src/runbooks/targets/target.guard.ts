@@ -1,0 +1,21 @@
+import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
+import { callOf } from '../../actions/index.js';
+import { RunbookErrors } from '../runbook.errors.js';
+import { Targets } from './targets.js';
+
+/** Lets a call through if its `target` is granted and exists. Both refusals look the same. */
+@Injectable()
+export class TargetGuard implements CanActivate {
+  constructor(private readonly targets: Targets) {}
+
+  async canActivate(context: ExecutionContext): Promise<boolean> {
+    const { arguments: args, caller, db } = callOf(context);
+    const { target } = args;
+    if (target === undefined) return true;
+    if (typeof target !== 'string') return false;
+    if (!caller.profile.coversTarget(target)) throw RunbookErrors.target_not_found().concealing({ target });
+    // The services look it up again, but an idempotent replay never reaches them.
+    await this.targets.get(db, target);
+    return true;
+  }
+}

@@ -1,0 +1,6 @@
+import { IsId } from '../../schema/index.js';
+
+export class TargetInput {
+  @IsId()
+  target!: string;
+}

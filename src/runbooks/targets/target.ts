@@ -1,0 +1,20 @@
+import type { RecipeEntity } from '../recipes/recipe.entity.js';
+
+/** `<type>:<id>`. An id holds no `*`, so that a grant can name it and nothing else. */
+export const TARGET_NAME = /^[a-z][a-z0-9_-]{0,49}:[^*\p{Cc}]{1,200}$/u;
+
+/** A target that exists, stored or a plugin's. */
+export interface Target {
+  /** What runbooks and runs refer to. A name that is deleted and made again has another. */
+  readonly id: string;
+  readonly name: string;
+  readonly recipe: RecipeEntity;
+}
+
+export function typeOf(name: string): string {
+  return name.slice(0, name.indexOf(':'));
+}
+
+export function isQueue({ name }: Target): boolean {
+  return typeOf(name) === 'queue';
+}

@@ -1,0 +1,48 @@
+import { Injectable } from '@nestjs/common';
+import type { Session } from '../../database/index.js';
+import { RecipeEntity } from '../recipes/recipe.entity.js';
+import { RunbookErrors } from '../runbook.errors.js';
+import { TargetResolvers, type TargetResolver } from './target-resolver.js';
+import { TARGETS } from './target-store.js';
+import { TARGET_NAME, type Target } from './target.js';
+
+/** Finds a target by its name. Who may see it is the guard's business. */
+@Injectable()
+export class Targets {
+  constructor(private readonly resolvers: TargetResolvers) {}
+
+  async find(db: Session, name: string): Promise<Target | undefined> {
+    if (!TARGET_NAME.test(name)) return undefined;
+    const resolver = this.resolvers.of(name);
+    return resolver ? this.resolved(db, name, resolver) : this.stored(db, name);
+  }
+
+  async get(db: Session, name: string): Promise<Target> {
+    const target = await this.find(db, name);
+    if (!target) throw RunbookErrors.target_not_found();
+    return target;
+  }
+
+  /** Runs the work in a transaction, one writer of a target at a time. An admin who deletes it takes the same lock. */
+  change<Result>(db: Session, name: string, work: (target: Target) => Promise<Result>): Promise<Result> {
+    return db.transaction(async () => {
+      await db.lock(`${TARGETS.plural}/${name}`);
+      return work(await this.get(db, name));
+    });
+  }
+
+  private async stored(db: Session, name: string): Promise<Target | undefined> {
+    const row = await db.first<RecipeEntity & { target_id: string }>(
+      'SELECT t.id AS target_id, r.* FROM targets t JOIN recipes r ON r.id = t.recipe_uuid WHERE t.name = $1',
+      [name],
+    );
+    return row && { id: row.target_id, name, recipe: row };
+  }
+
+  private async resolved(db: Session, name: string, resolver: TargetResolver): Promise<Target | undefined> {
+    const found = await resolver.resolve(db, name.slice(resolver.type.length + 1));
+    if (!found) return undefined;
+    const recipe = await db.manager.findOneBy(RecipeEntity, { name: found.recipe_id });
+    return recipe ? { id: `${resolver.type}:${found.key}`, name, recipe } : undefined;
+  }
+}
