@@ -20,13 +20,23 @@ function statementName(sql: string): string | undefined {
 export class Session {
   /** The number of queries so far, and their time. */
   readonly meter = { queries: 0, milliseconds: 0 };
-  private current?: Transaction;
   private entityManager?: EntityManager;
 
   constructor(
     private readonly dataSource: DataSource,
     private readonly pool: GuardedPool,
+    private readonly shared: { current?: Transaction } = {},
+    private readonly revoked?: AbortSignal,
   ) {}
+
+  private get current(): Transaction | undefined {
+    return this.shared.current;
+  }
+
+  /** A session for a plugin's code. It shares this one's transaction, has its own meter, and ends with the signal. */
+  lend(until: AbortSignal): Session {
+    return new Session(this.dataSource, this.pool, this.shared, until);
+  }
 
   get inTransaction(): boolean {
     return this.current !== undefined;
@@ -56,7 +66,7 @@ export class Session {
     if (this.current) return work();
     this.assertNotOutlived();
 
-    const transaction = (this.current = new Transaction(this, this.pool, await this.connect()));
+    const transaction = (this.shared.current = new Transaction(this.shared, this.pool, await this.connect()));
     let result: Result;
     try {
       await transaction.begin();
@@ -70,7 +80,7 @@ export class Session {
       await transaction.rollback();
       throw error;
     } finally {
-      this.current = undefined;
+      this.shared.current = undefined;
       transaction.release();
     }
     for (const listener of transaction.afterCommit) listener();
@@ -115,8 +125,9 @@ export class Session {
 
   /** Work that outlives its transaction, such as a command past its time limit, must not go on without it. */
   private assertNotOutlived(): void {
+    this.revoked?.throwIfAborted();
     const scope = transactionScope.getStore();
-    if (this.current?.open === false || (scope?.owner === this && !scope.open)) {
+    if (this.current?.open === false || (scope?.owner === this.shared && !scope.open)) {
       throw new Error('The transaction that this query belongs to has ended.');
     }
   }
