@@ -27,10 +27,11 @@ export class Refusals {
     const event = failureEvent ?? (error.denial && RefusalEvents.call_refused);
     if (!event || UNRECORDED.has(error.code)) return;
     const { subject, data, outcome } = call.failureDetails;
+    const ids = failureEvent && { call_id: call.id, parent_call_id: call.origin.parentCallId };
     try {
       await this.trail.record(call, event, {
         outcome: outcome ?? (this.errors.statusOf(error.code) >= CLIENT_GONE ? 'failed' : 'refused'),
-        subject: { ...subject, ...error.denial?.subject },
+        subject: { ...ids, ...subject, ...error.denial?.subject },
         data: { ...data, action: call.action, error: error.code },
         concealed: error.denial?.concealed,
       });
