@@ -4,6 +4,7 @@ import { ActionRegistry } from './action-registry.js';
 import { Dispatcher } from './dispatcher.js';
 import { ErrorMapper } from './error-mapper.js';
 import { ErrorInterceptor } from './error.interceptor.js';
+import { IdempotencyLeases } from './idempotency-leases.js';
 import { Idempotency } from './idempotency.js';
 import { Idempotency1798000003000 } from './migrations/1798000003000-idempotency.js';
 import { Pipeline } from './pipeline.js';
@@ -12,7 +13,7 @@ import { SchemaGuard } from './schema.guard.js';
 import { ScopeGuard } from './scope.guard.js';
 import { TransactionInterceptor } from './transaction.interceptor.js';
 
-const services = [ActionRegistry, Dispatcher, ErrorMapper, Idempotency, Refusals];
+const services = [ActionRegistry, Dispatcher, ErrorMapper, Idempotency, IdempotencyLeases, Refusals];
 
 @Global()
 @Declares({ events: RefusalEvents, migrations: [Idempotency1798000003000] })

@@ -1,34 +1,25 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Jobs } from '../database/index.js';
-import { canonicalJson, Errors, sha256 } from '../kernel/index.js';
+import { Errors } from '../kernel/index.js';
 import type { CallContext } from './call-context.js';
+import { IdempotencyKey, type Attempt } from './idempotency-key.js';
 
-const KEPT_FOR = "interval '24 hours'";
 const SWEEP_MS = 10 * 60 * 1000;
-const ONE_KEY = 'principal = $1 AND profile_id = $2 AND key = $3';
-
-export interface Attempt {
-  /** All that makes two calls the same one. */
-  readonly input: unknown;
-  /** Fields of the reply that a replay leaves out. */
-  readonly secrets?: readonly string[];
-}
 
 @Injectable()
 export class Idempotency implements OnModuleInit {
   constructor(private readonly jobs: Jobs) {}
 
   onModuleInit(): void {
-    this.jobs.every('idempotency-sweep', SWEEP_MS, (db) =>
-      db.execute(`DELETE FROM idempotency_keys WHERE created_at < now() - ${KEPT_FOR}`),
-    );
+    this.jobs.every('idempotency-sweep', SWEEP_MS, (db) => IdempotencyKey.sweep(db));
   }
 
   /** Whether the call's key has had its effect, so that `once` will not run the work. */
-  async isBound({ db, caller, profileId, idempotencyKey }: CallContext): Promise<boolean> {
-    if (idempotencyKey === undefined) return false;
-    const sql = `SELECT FROM idempotency_keys WHERE ${ONE_KEY} AND created_at >= now() - ${KEPT_FOR}`;
-    return (await db.first(sql, [caller.principal, profileId, idempotencyKey])) !== undefined;
+  async isBound(call: CallContext): Promise<boolean> {
+    const key = call.idempotencyKey;
+    return (
+      key !== undefined && Boolean((await new IdempotencyKey(call, key, { input: null }).firstUse(call.db))?.reply)
+    );
   }
 
   /**
@@ -39,26 +30,15 @@ export class Idempotency implements OnModuleInit {
     const { db, idempotencyKey } = call;
     if (idempotencyKey === undefined) return db.transaction(work);
 
-    const key = [call.caller.principal, call.profileId, idempotencyKey];
-    const fingerprint = sha256(canonicalJson([call.action, attempt.input]));
+    const key = new IdempotencyKey(call, idempotencyKey, attempt);
     return db.transaction(async () => {
-      const taken = await db.execute(
-        `INSERT INTO idempotency_keys AS known (principal, profile_id, key, fingerprint) VALUES ($1, $2, $3, $4)
-         ON CONFLICT (principal, profile_id, key) DO UPDATE SET fingerprint = $4, reply = NULL, created_at = now()
-         WHERE known.created_at < now() - ${KEPT_FOR}`,
-        [...key, fingerprint],
-      );
-      if (taken === 0) {
-        const sql = `SELECT fingerprint, reply FROM idempotency_keys WHERE ${ONE_KEY}`;
-        const first = await db.first<{ fingerprint: string; reply: Reply }>(sql, key);
-        if (first?.fingerprint !== fingerprint) throw Errors.idempotency_conflict();
+      if (!(await key.take(db))) {
+        const first = await key.firstUse<Reply>(db);
+        if (!first?.same || !first.reply) throw Errors.idempotency_conflict();
         return first.reply;
       }
-
       const reply = await work();
-      const kept = Object.entries({ ...reply }).filter(([field]) => !attempt.secrets?.includes(field));
-      const stored = JSON.stringify(Object.fromEntries(kept));
-      await db.execute(`UPDATE idempotency_keys SET reply = $4 WHERE ${ONE_KEY}`, [...key, stored]);
+      await key.bind(db, reply);
       return reply;
     });
   }

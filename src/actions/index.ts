@@ -6,6 +6,8 @@ export * from './call-context.js';
 export * from './call-options.js';
 export * from './dispatcher.js';
 export * from './error-mapper.js';
+export type { Attempt } from './idempotency-key.js';
+export * from './idempotency-leases.js';
 export * from './idempotency.js';
 export { PLUGIN_MODULES } from './pipeline.js';
 export * from './refusals.js';

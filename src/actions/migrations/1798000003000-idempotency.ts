@@ -9,6 +9,11 @@ export class Idempotency1798000003000 implements MigrationInterface {
         key text COLLATE "C" NOT NULL,
         fingerprint text NOT NULL,
         reply json,
+        -- Set for work that runs outside a transaction: the call that has the key, and until when.
+        holder text,
+        leased_until timestamptz,
+        -- The work may have had an effect that no rollback undoes, so it must never run again.
+        irrevocable boolean NOT NULL DEFAULT false,
         created_at timestamptz NOT NULL DEFAULT now(),
         PRIMARY KEY (principal, profile_id, key)
       );
