@@ -1,5 +1,28 @@
 import { Module } from '@nestjs/common';
+import { Declares } from '../kernel/index.js';
+import { Attachments } from './calls/attachments.js';
+import { CallErrors, CallEvents } from './calls/call-declarations.js';
+import { CommandGuard } from './calls/command.guard.js';
+import { Completion } from './calls/completion.js';
+import { Executor } from './calls/executor.js';
+import { InputFiles } from './calls/input-files.js';
+import { LeasedRun } from './calls/leased-run.js';
+import { Parameters } from './calls/parameters.js';
+import { ToolRunActions } from './calls/tool-run.actions.js';
+import { ToolRunTraits } from './calls/tool-run.traits.js';
+import { ToolRunner } from './calls/tool-runner.js';
+import { TransactionalRun } from './calls/transactional-run.js';
+import { CodeUnits, RegistryErrors, ToolCatalog, ToolListActions, UnitRegistry } from './registry/index.js';
 import { WorkspaceModule } from './workspace/index.js';
 
-@Module({ imports: [WorkspaceModule] })
+const registry = [CodeUnits, UnitRegistry, ToolCatalog, ToolListActions];
+const validation = [CommandGuard, InputFiles, Parameters, Attachments];
+const running = [Executor, Completion, TransactionalRun, LeasedRun, ToolRunner, ToolRunTraits, ToolRunActions];
+
+@Declares({ errors: { ...RegistryErrors, ...CallErrors }, events: CallEvents })
+@Module({
+  imports: [WorkspaceModule],
+  providers: [...registry, ...validation, ...running],
+  exports: [UnitRegistry, ToolRunner, CommandGuard],
+})
 export class ToolsModule {}

@@ -1,0 +1,77 @@
+import { posix } from 'node:path';
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { Settings } from '../../config/index.js';
+import { DtoShape } from '../../schema/index.js';
+import type { AttachedFile, CommandDefinition } from '../registry/index.js';
+import { Workspace, type Content } from '../workspace/index.js';
+import { CallErrors } from './call-declarations.js';
+import { InputFiles, isReference } from './input-files.js';
+import { atLine, pickColumns } from './row-source.js';
+import { FileEntry } from './tool-run.input.js';
+
+export interface Attachment extends Required<FileEntry> {
+  readonly content: Content;
+}
+
+/** The `files` of a call. */
+@Injectable()
+export class Attachments {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly files: InputFiles,
+    private readonly settings: Settings,
+  ) {}
+
+  async validate(call: CallContext, command: CommandDefinition, sent: unknown): Promise<Attachment[]> {
+    const given = [sent ?? []].flat();
+    if (given.length === 0) return [];
+    if (!command.takesFiles) throw CallErrors.files_not_accepted();
+
+    const entries = isReference(sent, { type: 'array' }) ? await this.listedIn(call, sent) : this.listed(given);
+    const attachments: Attachment[] = [];
+    for (const { path, element, name = posix.basename(path) } of entries) {
+      attachments.push({ path, element, name, content: await this.workspace.open(call, path) });
+    }
+    return attachments;
+  }
+
+  /** Stores them beyond the workspace, in the open transaction. */
+  async keep(call: CallContext, attachments: readonly Attachment[]): Promise<AttachedFile[]> {
+    const kept: AttachedFile[] = [];
+    for (const { element, name, content } of attachments) {
+      const { id } = await this.workspace.keep(call, content);
+      kept.push({ id, element, name, size: content.size, sha256: content.sha256, read: () => content.read() });
+    }
+    return kept;
+  }
+
+  async release(call: CallContext, files: readonly AttachedFile[]): Promise<void> {
+    for (const { id } of files) await this.workspace.release(call, id);
+  }
+
+  private listed(entries: unknown[]): FileEntry[] {
+    this.checkCount(entries.length);
+    return entries.map((entry, index) => this.entry(entry, `files.${index}`));
+  }
+
+  private async listedIn(call: CallContext, reference: unknown): Promise<FileEntry[]> {
+    const list = await this.files.open(call, reference, 'files');
+    const entries: FileEntry[] = [];
+    for await (const lines of this.files.lines(list)()) {
+      this.checkCount(entries.length + lines.length);
+      for (const line of lines)
+        entries.push(atLine(line, (row) => this.entry(pickColumns(row, list.columns), 'files')));
+    }
+    return entries;
+  }
+
+  private entry(sent: unknown, field: string): FileEntry {
+    return DtoShape.of(FileEntry).parse(sent, this.settings.limits, field);
+  }
+
+  private checkCount(count: number): void {
+    const limit = this.settings.limits.files_per_call;
+    if (count > limit) throw CallErrors.too_many_files({ limit });
+  }
+}

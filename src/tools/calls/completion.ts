@@ -1,0 +1,65 @@
+import { Injectable } from '@nestjs/common';
+import { Trail } from '../../trail/index.js';
+import { Workspace } from '../workspace/index.js';
+import { CallEvents } from './call-declarations.js';
+import type { Output, StagedTable } from './executor.js';
+import { eventOf, type ValidCall } from './valid-call.js';
+
+export interface TableView {
+  rows: number;
+  file: string;
+  sha256: string;
+  ref: string;
+  head: unknown[];
+  complete: boolean;
+  job_file?: string;
+  job_rows?: number;
+}
+
+export interface ToolRunReply {
+  call_id: string;
+  detail: unknown;
+  tables: Record<string, TableView>;
+  time: { server_ms: number; command_ms: number; queries?: number; query_ms?: number };
+}
+
+/** The last step of a call that succeeds. Its table files and its event commit together. */
+@Injectable()
+export class Completion {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly trail: Trail,
+  ) {}
+
+  async complete(valid: ValidCall, output: Output): Promise<ToolRunReply> {
+    const tables: [string, TableView][] = [];
+    // Calls that run at once take their files' locks in one order.
+    for (const table of output.tables.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+      tables.push([table.name, await this.publish(valid, table)]);
+    }
+    const { subject, data } = eventOf(valid);
+    const hashes = Object.fromEntries(tables.map(([name, { rows, sha256 }]) => [name, { rows, sha256 }]));
+    this.trail.append(valid.call, CallEvents.tool_run, { subject, data: { ...data, tables: hashes } });
+
+    const { queries, milliseconds } = output.meter;
+    const command_ms = Math.round(output.milliseconds);
+    const time = {
+      server_ms: Math.max(Date.now() - valid.receivedAt, command_ms),
+      command_ms,
+      ...(valid.debug && { queries, query_ms: Math.round(milliseconds) }),
+    };
+    return { call_id: valid.call.id, detail: output.detail, tables: Object.fromEntries(tables), time };
+  }
+
+  private async publish({ call, command, into }: ValidCall, table: StagedTable): Promise<TableView> {
+    const { name, rows, head, blob } = table;
+    const file = `tables/${command.unit}.${command.name}.${name}.jsonl`;
+    const { ref } = await this.workspace.replace(call, file, blob, { rows });
+    const view = { rows, file, sha256: blob.sha256, ref, head, complete: head.length === rows };
+    if (into === undefined) return view;
+
+    const job_file = `tables/${into}.${name}.jsonl`;
+    const job = await this.workspace.append(call, job_file, blob, { rows });
+    return { ...view, job_file, job_rows: job.rows };
+  }
+}

@@ -1,0 +1,103 @@
+import { Injectable } from '@nestjs/common';
+import { Log, Settings } from '../../config/index.js';
+import { isJsonObject, jsonBytes, type PurserError } from '../../kernel/index.js';
+import { NAME, type AttachedFile, type CommandContext, type Table } from '../registry/index.js';
+import { Workspace, type StagedBlob } from '../workspace/index.js';
+import { CallErrors } from './call-declarations.js';
+import { identityOf } from './parameters.js';
+import { Supervisor } from './supervisor.js';
+import { TableEncoder } from './table-encoder.js';
+import type { ValidCall } from './valid-call.js';
+
+export interface StagedTable {
+  readonly name: string;
+  readonly rows: number;
+  readonly head: unknown[];
+  readonly blob: StagedBlob;
+}
+
+/** What a command produced. No file shows it yet. */
+export interface Output {
+  readonly detail: unknown;
+  readonly tables: readonly StagedTable[];
+  readonly milliseconds: number;
+  readonly meter: CommandContext['db']['meter'];
+}
+
+/** Runs a command's code under the time limit, and streams its tables into blobs. */
+@Injectable()
+export class Executor {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly settings: Settings,
+    private readonly log: Log,
+  ) {}
+
+  async execute(valid: ValidCall, files: readonly AttachedFile[], onReturn?: () => void): Promise<Output> {
+    const { call, command, params } = valid;
+    const started = performance.now();
+    // Breaking off an outside effect would only make its outcome unknown.
+    const cancelled = command.external && command.effect !== 'read' ? undefined : call.signal;
+    const { command_seconds, reply_bytes } = this.settings.limits;
+    const supervisor = new Supervisor(command_seconds, cancelled, (thrown) => this.failure(valid, thrown));
+    const context = this.contextOf(valid, files, supervisor.signal);
+    try {
+      const { detail, tables } = await supervisor.watch(async () => {
+        const result = await command.run(params.value, context);
+        onReturn?.();
+        return readResult(result ?? {}, reply_bytes / 2);
+      });
+      const staged: StagedTable[] = [];
+      for (const [name, table] of tables) {
+        const encoder = new TableEncoder();
+        const blob = await this.workspace.stage(call, supervisor.watchEach(encoder.encode(table)));
+        staged.push({ name, rows: encoder.rows, head: encoder.head, blob });
+      }
+      return { detail, tables: staged, milliseconds: performance.now() - started, meter: context.db.meter };
+    } catch (error) {
+      supervisor.abort(error);
+      throw error;
+    } finally {
+      supervisor.end();
+    }
+  }
+
+  /** Logs the cause, less the call's secrets, and gives the error that the caller gets. */
+  failure({ call, command, params }: ValidCall, thrown: unknown): PurserError {
+    const trace_id = call.traceId;
+    const err = params.secrets.scrub(thrown);
+    this.log.error('A command failed.', { trace_id, unit: command.unit, command: command.name, err });
+    return CallErrors.command_failed({ trace_id });
+  }
+
+  private contextOf({ call, host }: ValidCall, files: readonly AttachedFile[], signal: AbortSignal): CommandContext {
+    const db = host.db.lend(signal);
+    return {
+      callId: call.id,
+      caller: identityOf(call),
+      db,
+      signal,
+      files,
+      progress: call.reportProgress.bind(call),
+      openFile: (id) => this.workspace.openKept(host, id),
+      releaseFile: async (id) => {
+        signal.throwIfAborted();
+        await db.transaction(() => this.workspace.release(host, id));
+      },
+    };
+  }
+}
+
+/** A `detail` too large for a reply becomes a table of one row, so that nothing is lost. */
+function readResult(result: unknown, detailBytes: number): { detail: unknown; tables: [string, Table][] } {
+  if (!isJsonObject(result) || Object.keys(result).some((key) => key !== 'detail' && key !== 'tables')) {
+    throw new TypeError('A command returns { detail, tables }, or nothing.');
+  }
+  const tables = Object.entries((result.tables ?? {}) as Record<string, Table>);
+  const misnamed = tables.find(([name]) => !NAME.test(name));
+  if (misnamed) throw new TypeError(`"${misnamed[0]}" cannot name a table: use up to 64 letters, digits, "_" and "-".`);
+
+  const detail = (result.detail ?? {}) as object;
+  if (jsonBytes(detail) <= detailBytes || tables.some(([name]) => name === 'detail')) return { detail, tables };
+  return { detail: {}, tables: [...tables, ['detail', [detail]]] };
+}

@@ -1,0 +1,94 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { Settings } from '../../config/index.js';
+import { invalidArguments, isJsonObject, jsonBytes, tooLarge, tryParseJson } from '../../kernel/index.js';
+import { DtoShape, Shape, type JsonSchema } from '../../schema/index.js';
+import { readJsonLines, readText } from '../jsonl/index.js';
+import { Workspace, WorkspaceErrors, type Content } from '../workspace/index.js';
+import { atLine, pickColumns, type LineSource } from './row-source.js';
+import { FileReference } from './tool-run.input.js';
+
+const REFERENCE_KEYS = ['file', 'columns', 'sha256'];
+
+/** A `{ "file" }` reference, fixed to the bytes that it named when the call arrived. */
+export interface InputFile {
+  readonly field: string;
+  readonly path: string;
+  readonly columns?: string[];
+  readonly content: Content;
+}
+
+/** Where no object is declared, `file` can only mean a reference, and a misspelt key beside it is refused by name. */
+export function isReference(sent: unknown, { type }: JsonSchema): boolean {
+  if (!isJsonObject(sent) || !Object.hasOwn(sent, 'file')) return false;
+  return (type !== undefined && type !== 'object') || Object.keys(sent).every((key) => REFERENCE_KEYS.includes(key));
+}
+
+/** Reads the files that stand in for values. */
+@Injectable()
+export class InputFiles {
+  private readonly itemShapes = new WeakMap<JsonSchema, Shape<unknown>>();
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly settings: Settings,
+  ) {}
+
+  async open(call: CallContext, reference: unknown, field: string): Promise<InputFile> {
+    const { file, columns, sha256 } = DtoShape.of(FileReference).parse(reference, this.settings.limits, field);
+    const content = await this.workspace.open(call, file);
+    if (sha256 !== undefined && sha256.toLowerCase() !== content.sha256) {
+      throw WorkspaceErrors.file_changed({ path: file, sha256: content.sha256 });
+    }
+    return { field, path: file, columns, content };
+  }
+
+  lines({ content, field }: InputFile): LineSource {
+    const { line_bytes, body_bytes } = this.settings.limits;
+    return () => readJsonLines(content.read(), { field, line_bytes, body_bytes });
+  }
+
+  /** The value of any parameter but rows. It is held in memory, so it is bound as a request's body is. */
+  async value(file: InputFile, schema: JsonSchema): Promise<unknown> {
+    const { field, columns, content } = file;
+    if (schema.type === 'array') return this.list(file, schema.items ?? {});
+    if (columns && schema.type !== 'object') {
+      throw invalidArguments({ field: `${field}.columns`, rule: 'unknown_field', allowed: ['file', 'sha256'] });
+    }
+    const text = await readText(content.read(), { field, limit: this.settings.limits.body_bytes });
+    if (schema.type === 'string' && !schema.enum && schema.format?.startsWith('date') !== true) return text;
+
+    const value = tryParseJson(text);
+    // A date or an enum's value means the same with its quotes or without.
+    if (schema.type === 'string') return typeof value === 'string' ? value : text.trim();
+    if (value === undefined) throw invalidArguments({ field, rule: 'json' });
+    return pickColumns(value, columns);
+  }
+
+  private async list(file: InputFile, items: JsonSchema): Promise<unknown[]> {
+    const { limits } = this.settings;
+    const pick = itemPicker(file, items);
+    const shape = this.itemShapes.get(items) ?? new Shape(items);
+    this.itemShapes.set(items, shape);
+
+    const list: unknown[] = [];
+    let bytes = 0;
+    for await (const lines of this.lines(file)()) {
+      const values = lines.map((line) => atLine(line, (value) => shape.read(pick(value), limits, file.field)));
+      bytes += jsonBytes(values);
+      if (bytes > limits.body_bytes) throw tooLarge('body_bytes', limits.body_bytes, { field: file.field });
+      for (const value of values) list.push(value);
+    }
+    return list;
+  }
+}
+
+function itemPicker({ field, columns }: InputFile, items: JsonSchema): (value: unknown) => unknown {
+  const [column, another] = columns ?? [];
+  if (column === undefined || items.type === 'object') return (value) => pickColumns(value, columns);
+  if (another !== undefined) throw invalidArguments({ field: `${field}.columns`, rule: 'max', limit: 1 });
+  return (row) => {
+    if (isJsonObject(row) && Object.hasOwn(row, column)) return row[column];
+    throw invalidArguments({ field: `${field}.${column}`, rule: 'required' });
+  };
+}

@@ -1,0 +1,74 @@
+import { Injectable } from '@nestjs/common';
+import { IdempotencyLeases, type Lease } from '../../actions/index.js';
+import { codeOf } from '../../kernel/index.js';
+import { Trail } from '../../trail/index.js';
+import type { AttachedFile } from '../registry/index.js';
+import { Attachments } from './attachments.js';
+import { CallErrors, CallEvents } from './call-declarations.js';
+import { Completion, type ToolRunReply } from './completion.js';
+import { Executor } from './executor.js';
+import { eventOf, fingerprintOf, type ValidCall } from './valid-call.js';
+
+/** With these the command itself says that it did not do its work. */
+const DEFINITE_FAILURES = ['command_refused', 'command_failed'];
+
+/** A reading or an external command. No transaction is open while it runs: one comes before, if needed, and one after. */
+@Injectable()
+export class LeasedRun {
+  constructor(
+    private readonly leases: IdempotencyLeases,
+    private readonly attachments: Attachments,
+    private readonly executor: Executor,
+    private readonly completion: Completion,
+    private readonly trail: Trail,
+  ) {}
+
+  run(valid: ValidCall): Promise<ToolRunReply> {
+    const abandoned = (call_id: string) => CallErrors.outcome_unknown({ call_id });
+    return this.leases.once(valid.call, { input: fingerprintOf(valid), abandoned }, (lease) => this.hold(valid, lease));
+  }
+
+  private async hold(valid: ValidCall, lease: Lease): Promise<ToolRunReply> {
+    const { call, command } = valid;
+    const files = await this.begin(valid, lease);
+    const progress = { returned: false };
+    try {
+      const output = await this.executor.execute(valid, files, () => (progress.returned = true));
+      return await call.db.transaction(async () => {
+        const reply = await this.completion.complete(valid, output);
+        if (command.effect === 'read') await this.attachments.release(call, files);
+        await lease.bind(reply);
+        return reply;
+      });
+    } catch (error) {
+      const code = codeOf(error) ?? '';
+      const hadNoEffect =
+        command.effect === 'read' ? code !== 'command_timeout' : !progress.returned && DEFINITE_FAILURES.includes(code);
+      if (command.external && !hadNoEffect) call.failureDetails.outcome = 'unknown';
+      // A command that may have done its work may also have stored the ids of its files.
+      if (hadNoEffect || command.effect === 'read') await this.undo(valid, files, hadNoEffect ? lease : undefined);
+      throw error;
+    }
+  }
+
+  private async begin(valid: ValidCall, lease: Lease): Promise<AttachedFile[]> {
+    const { call, command, attachments } = valid;
+    call.signal.throwIfAborted();
+    if (!command.external && attachments.length === 0) return [];
+    return call.db.transaction(async () => {
+      if (command.external) {
+        await lease.setIrrevocable(true);
+        this.trail.append(call, CallEvents.tool_run_started, { ...eventOf(valid), outcome: 'unknown' });
+      }
+      return this.attachments.keep(call, attachments);
+    });
+  }
+
+  private async undo({ call, command }: ValidCall, files: readonly AttachedFile[], lease?: Lease): Promise<void> {
+    if (!command.external && files.length === 0) return;
+    await call.db.transaction(async () => {
+      await lease?.setIrrevocable(false);
+      await this.attachments.release(call, files);
+    });
+  }
+}

@@ -1,0 +1,134 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { Settings } from '../../config/index.js';
+import {
+  canonicalJson,
+  invalidArguments,
+  isJsonObject,
+  setOwn,
+  sha256,
+  tryParseJson,
+  type JsonObject,
+} from '../../kernel/index.js';
+import { schemaOfKey, type JsonSchema } from '../../schema/index.js';
+import type { CommandContext, RowReader, Signature } from '../registry/index.js';
+import { InputFiles, isReference, type InputFile } from './input-files.js';
+import { inlineLines, pickColumns, ValidRows } from './row-source.js';
+import { Secrets } from './secrets.js';
+
+/** A larger value goes into the event as its size and hash. */
+const LARGEST_RECORDED_BYTES = 1024;
+
+export interface ValidParams {
+  /** What the command gets. */
+  readonly value: object;
+  /** What makes two calls the same: values and file contents, but not where a file lies. */
+  readonly identity: JsonObject;
+  /** What the audit event says. */
+  readonly record: JsonObject;
+  readonly secrets: Secrets;
+}
+
+export function identityOf({ caller }: CallContext): CommandContext['caller'] {
+  return { principal: caller.principal, profile: caller.profile.name };
+}
+
+/** Turns `params` as sent into what a command gets. When it returns, every value and every row is valid. */
+@Injectable()
+export class Parameters {
+  constructor(
+    private readonly files: InputFiles,
+    private readonly settings: Settings,
+  ) {}
+
+  async validate(call: CallContext, signature: Signature, sent: JsonObject): Promise<ValidParams> {
+    const { given, files, inlineRows } = await this.resolve(call, signature, sent);
+    const identity = signature.read(given, identityOf(call), this.settings.limits);
+    const value = signature.build(identity) as JsonObject;
+    const secrets = new Secrets();
+    const record: JsonObject = {};
+
+    for (const name of Object.keys(identity)) {
+      const [schema, file] = [schemaOfKey(signature.schema, name) ?? {}, files.get(name)];
+      const readRow = signature.rowReader(name);
+      const reference = file && { file: file.path, columns: file.columns, sha256: file.content.sha256 };
+      if (readRow) {
+        const inline = inlineRows.get(name) ?? [];
+        const rows = (value[name] = await this.rows(call, `params.${name}`, schema, readRow, file ?? inline));
+        const hash = reference?.sha256 ?? sha256(canonicalJson(inline));
+        identity[name] = { sha256: hash, columns: file?.columns };
+        // The hash of a secret would let a reader test guesses.
+        record[name] = { ...reference, rows: rows.count, sha256: secrets.noteRows(schema) ? undefined : hash };
+      } else {
+        const redacted = secrets.redact(identity[name], schema);
+        setOwn(record, name, reference && !Secrets.within(schema) ? reference : abridged(redacted));
+      }
+    }
+    return { value, identity, record, secrets };
+  }
+
+  /** Replaces references and literals by their values. Rows are set aside, and `true` stands in for them. */
+  private async resolve(call: CallContext, signature: Signature, sent: JsonObject) {
+    const given: JsonObject = {};
+    const files = new Map<string, InputFile>();
+    const inlineRows = new Map<string, unknown[]>();
+    for (const [name, raw] of Object.entries(sent)) {
+      const schema = schemaOfKey(signature.published, name);
+      const isRows = signature.rowReader(name) !== undefined;
+      const isKnown = schema !== undefined || signature.schema.additionalProperties !== false;
+      let value = parsedIfStructured(raw, schema);
+      if (isKnown && isReference(value, schema ?? {})) {
+        const file = await this.files.open(call, value, `params.${name}`);
+        files.set(name, file);
+        value = isRows || (await this.files.value(file, schemaOfKey(signature.schema, name) ?? {}));
+      } else {
+        if (isJsonObject(value) && Object.keys(value).join() === 'literal') value = value.literal;
+        if (isRows && (value === null || value === '')) continue;
+        if (isRows) inlineRows.set(name, listOfRows(value, `params.${name}`));
+      }
+      setOwn(given, name, isRows || value);
+    }
+    return { given, files, inlineRows };
+  }
+
+  private async rows(
+    call: CallContext,
+    field: string,
+    schema: JsonSchema,
+    read: RowReader,
+    from: InputFile | unknown[],
+  ) {
+    const { limits } = this.settings;
+    const [source, columns] = Array.isArray(from) ? [inlineLines(from)] : [this.files.lines(from), from.columns];
+    const allowed = Object.keys(schema.items?.properties ?? {});
+    if (schema.items?.additionalProperties === false && columns?.some((column) => !allowed.includes(column))) {
+      throw invalidArguments({ field: `${field}.columns`, rule: 'enum', allowed });
+    }
+    const rows = await ValidRows.check(source, (row) => read(pickColumns(row, columns), limits, field), call.signal);
+    const { minItems = 0, maxItems = Infinity } = schema;
+    if (rows.count < minItems) throw invalidArguments({ field, rule: 'min', limit: minItems });
+    if (rows.count > maxItems) throw invalidArguments({ field, rule: 'max', limit: maxItems });
+    return rows;
+  }
+}
+
+/** Some clients send a structure as text. A declared string is never parsed. */
+function parsedIfStructured(sent: unknown, schema: JsonSchema | undefined): unknown {
+  if (typeof sent !== 'string' || (schema?.type ?? 'string') === 'string' || !/^\s*[[{]/.test(sent)) return sent;
+  const parsed = tryParseJson(sent);
+  const isWrapper = isJsonObject(parsed) && ('file' in parsed || 'literal' in parsed);
+  // For a list of strings, text that looks like an object is one item.
+  return parsed === undefined || (schema?.items?.type === 'string' && !isWrapper) ? sent : parsed;
+}
+
+function listOfRows(sent: unknown, field: string): unknown[] {
+  if (Array.isArray(sent)) return sent;
+  if (isJsonObject(sent)) return [sent];
+  throw invalidArguments({ field, rule: 'type', expected: 'array' });
+}
+
+function abridged(value: unknown): unknown {
+  const json = canonicalJson(value);
+  const bytes = Buffer.byteLength(json);
+  return bytes > LARGEST_RECORDED_BYTES ? { bytes, sha256: sha256(json) } : value;
+}

@@ -1,0 +1,76 @@
+import { inspect } from 'node:util';
+import { codeOf, isJsonObject, messageOf } from '../../kernel/index.js';
+import { schemaOfKey, type JsonSchema } from '../../schema/index.js';
+
+const MASK = '[secret]';
+const DEEPEST_CAUSE = 4;
+
+/** The secret values of one call, gathered so that they can be kept out of its event and its log lines. */
+export class Secrets {
+  private readonly spellings = new Set<string>();
+  private inRows = false;
+
+  static within({ writeOnly, items, properties, additionalProperties: values }: JsonSchema): boolean {
+    const parts = [items, values, ...Object.values(properties ?? {})];
+    return writeOnly === true || parts.some((part) => typeof part === 'object' && Secrets.within(part));
+  }
+
+  /** The value with its secret parts masked. */
+  redact(value: unknown, schema: JsonSchema | undefined): unknown {
+    if (!schema || !Secrets.within(schema)) return value;
+    if (schema.writeOnly) {
+      this.note(value);
+      return MASK;
+    }
+    if (Array.isArray(value)) return value.map((item) => this.redact(item, schema.items));
+    if (!isJsonObject(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, part]) => [key, this.redact(part, schemaOfKey(schema, key))]),
+    );
+  }
+
+  /** Whether such rows hold secrets. There can be too many to look for, so no message is logged at all. */
+  noteRows(schema: JsonSchema): boolean {
+    const secret = Secrets.within(schema);
+    this.inRows ||= secret;
+    return secret;
+  }
+
+  /** A copy of what a command threw that is safe to log. */
+  scrub(thrown: unknown, depth = 0): unknown {
+    if (this.spellings.size === 0 && !this.inRows) return thrown;
+    const { name = 'Error', stack = '', cause } = (thrown ?? {}) as Partial<Error>;
+    const original = messageOf(thrown);
+    const frames = stack
+      .replace(original, '')
+      .split('\n')
+      .filter((line) => line.startsWith('    at '));
+    const code = codeOf(thrown);
+    return {
+      name: this.mask(name),
+      message: this.inRows ? MASK : this.mask(original),
+      code: code && this.mask(code),
+      stack: this.mask(frames.join('\n')),
+      cause: cause === undefined || depth >= DEEPEST_CAUSE ? undefined : this.scrub(cause, depth + 1),
+    };
+  }
+
+  private mask(text: string): string {
+    const longestFirst = [...this.spellings].sort((a, b) => b.length - a.length);
+    return longestFirst.reduce((masked, spelling) => masked.replaceAll(spelling, MASK), text);
+  }
+
+  private note(value: unknown): void {
+    if (typeof value === 'object' && value !== null) {
+      for (const part of Object.values(value)) this.note(part);
+      return;
+    }
+    // A secret from a file ends in a newline, which its user will have trimmed.
+    const text = String(value).trim();
+    if (text === '') return;
+    const bytes = Buffer.from(text);
+    const quoted = [JSON.stringify(text), inspect(text)].map((literal) => literal.slice(1, -1));
+    const inUrls = [encodeURIComponent(text), encodeURI(text), new URLSearchParams({ '': text }).toString().slice(1)];
+    for (const spelling of [text, ...quoted, ...inUrls, bytes.toString('base64')]) this.spellings.add(spelling);
+  }
+}

@@ -1,0 +1,26 @@
+import { Injectable, UseGuards } from '@nestjs/common';
+import { Action, CallContext } from '../../actions/index.js';
+import { CallEvents } from './call-declarations.js';
+import { CommandGuard } from './command.guard.js';
+import { ToolRunInput } from './tool-run.input.js';
+import { ToolRunner } from './tool-runner.js';
+
+@Injectable()
+export class ToolRunActions {
+  constructor(private readonly runner: ToolRunner) {}
+
+  @Action({
+    tool: 'tool_run',
+    name: 'tool_run',
+    summary: "Runs a command. Each table of the answer lands in a file, which can be another command's parameter.",
+    scope: 'tools:read',
+    effect: 'destructive',
+    route: 'POST /tools/:unit/:command',
+    transaction: 'own',
+    failureEvent: CallEvents.tool_run,
+  })
+  @UseGuards(CommandGuard)
+  run(call: CallContext, input: ToolRunInput) {
+    return this.runner.run(call, input);
+  }
+}

@@ -1,0 +1,65 @@
+import { ArrayNotEmpty, IsBoolean, IsNotEmpty, IsObject, IsOptional, IsString, Length, Matches } from 'class-validator';
+import type { JsonObject } from '../../kernel/index.js';
+import { Doc, DtoShape, IsId, NeedsScope, Schema } from '../../schema/index.js';
+import { NAME } from '../registry/index.js';
+
+/** Stands in place of a value. */
+export class FileReference {
+  @IsString()
+  file!: string;
+
+  @IsOptional()
+  @ArrayNotEmpty()
+  @IsString({ each: true })
+  columns?: string[];
+
+  @IsOptional()
+  @Matches(/^[0-9a-fA-F]{64}$/)
+  sha256?: string;
+}
+
+export class FileEntry {
+  @IsString()
+  @IsNotEmpty()
+  path!: string;
+
+  @Doc('What the file belongs to.')
+  @IsId()
+  element!: string;
+
+  @IsOptional()
+  @Length(1, 300)
+  name?: string;
+}
+
+export class ToolRunInput {
+  @IsId()
+  unit!: string;
+
+  @IsId()
+  command!: string;
+
+  @Doc(
+    'As tool_list declares them. Any value can be {"file": path, "columns"?: [...], "sha256"?}; rows and lists ' +
+      'read JSONL. Wrap data that looks like that in {"literal": ...}.',
+  )
+  @IsOptional()
+  @IsObject()
+  params?: JsonObject;
+
+  @Doc('For a command that takes files. Or {"file": path} of a JSONL list of these.')
+  @IsOptional()
+  @Schema({ 'x-publish': { type: 'array', items: DtoShape.of(FileEntry).schema } })
+  files?: unknown;
+
+  @Doc('A job name. Also appends each table to tables/<into>.<table>.jsonl. Delete that file before the job and after.')
+  @NeedsScope('files:write')
+  @IsOptional()
+  @Matches(NAME)
+  into?: string;
+
+  @Doc('Adds query count and time.')
+  @IsOptional()
+  @IsBoolean()
+  debug?: boolean;
+}

@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import { CallContext } from '../../actions/index.js';
+import { Database } from '../../database/index.js';
+import { CommandRefusal, UnitRegistry } from '../registry/index.js';
+import { Attachments } from './attachments.js';
+import { CallErrors } from './call-declarations.js';
+import type { ToolRunReply } from './completion.js';
+import { LeasedRun } from './leased-run.js';
+import { Parameters } from './parameters.js';
+import type { ToolRunInput } from './tool-run.input.js';
+import { TransactionalRun } from './transactional-run.js';
+import { eventOf, isTransactional, type ValidCall } from './valid-call.js';
+
+/** Validates a call whole, and then runs it in the way that its command needs. */
+@Injectable()
+export class ToolRunner {
+  constructor(
+    private readonly registry: UnitRegistry,
+    private readonly parameters: Parameters,
+    private readonly attachments: Attachments,
+    private readonly transactional: TransactionalRun,
+    private readonly leased: LeasedRun,
+    private readonly database: Database,
+  ) {}
+
+  async run(call: CallContext, input: ToolRunInput): Promise<ToolRunReply> {
+    const valid = await this.validate(call, input);
+    const { command } = valid;
+    Object.assign(call.failureDetails, eventOf(valid));
+    if (call.caller.profile.covers('needs_approval', command.unit, command.name)) {
+      throw CallErrors.approval_required().denied();
+    }
+    try {
+      return await (isTransactional(command) ? this.transactional : this.leased).run(valid);
+    } catch (error) {
+      if (error instanceof CommandRefusal) call.failureDetails.data.reason = error.reason;
+      throw error;
+    }
+  }
+
+  private async validate(call: CallContext, input: ToolRunInput): Promise<ValidCall> {
+    const receivedAt = Date.now();
+    const command = await this.registry.command(call, input.unit, input.command);
+    // A transaction that the command opens for itself, and may leave open at its time limit, must not become ours.
+    const host = isTransactional(command)
+      ? call
+      : new CallContext(call.caller, this.database.session(), call.origin, call.replyBytes);
+    const attachments = await this.attachments.validate(host, command, input.files);
+    const params = await this.parameters.validate(host, command.signature, input.params ?? {});
+    return { call, host, command, params, attachments, into: input.into, debug: input.debug ?? false, receivedAt };
+  }
+}

@@ -1,0 +1,32 @@
+import { Injectable } from '@nestjs/common';
+import { Idempotency } from '../../actions/index.js';
+import { codeOf } from '../../kernel/index.js';
+import { Attachments } from './attachments.js';
+import { Completion, type ToolRunReply } from './completion.js';
+import { Executor } from './executor.js';
+import { fingerprintOf, type ValidCall } from './valid-call.js';
+
+/** What PostgreSQL answers once a query has failed, which means that the command caught the error and went on. */
+const IN_FAILED_TRANSACTION = '25P02';
+
+/** A writing command: its changes, attachments, table files, event and idempotency key are one transaction. */
+@Injectable()
+export class TransactionalRun {
+  constructor(
+    private readonly idempotency: Idempotency,
+    private readonly attachments: Attachments,
+    private readonly executor: Executor,
+    private readonly completion: Completion,
+  ) {}
+
+  async run(valid: ValidCall): Promise<ToolRunReply> {
+    try {
+      return await this.idempotency.once(valid.call, { input: fingerprintOf(valid) }, async () => {
+        const files = await this.attachments.keep(valid.call, valid.attachments);
+        return this.completion.complete(valid, await this.executor.execute(valid, files));
+      });
+    } catch (error) {
+      throw codeOf(error) === IN_FAILED_TRANSACTION ? this.executor.failure(valid, error) : error;
+    }
+  }
+}

@@ -1,0 +1,47 @@
+import type { CallContext } from '../../actions/index.js';
+import type { JsonObject, Subject } from '../../kernel/index.js';
+import type { CommandDefinition } from '../registry/index.js';
+import type { Attachment } from './attachments.js';
+import type { ValidParams } from './parameters.js';
+
+/** A `tool_run` that is granted and valid to its last row, and has not yet changed anything. */
+export interface ValidCall {
+  readonly call: CallContext;
+  /** The context whose session the command borrows. */
+  readonly host: CallContext;
+  readonly command: CommandDefinition;
+  readonly params: ValidParams;
+  readonly attachments: readonly Attachment[];
+  readonly into?: string;
+  readonly debug: boolean;
+  /** In milliseconds since the epoch. */
+  readonly receivedAt: number;
+}
+
+/** Whether the command runs in one transaction with its event. */
+export function isTransactional({ effect, external }: CommandDefinition): boolean {
+  return effect !== 'read' && !external;
+}
+
+/** All that makes two calls the same one. */
+export function fingerprintOf({ command, params, attachments, into }: ValidCall): JsonObject {
+  const files = attachments.map(({ element, name, content }) => [element, name, content.sha256]);
+  return { unit: command.unit, command: command.name, params: params.identity, files, into };
+}
+
+/** What each of the call's events says, whatever its outcome. */
+export function eventOf(valid: ValidCall): { subject: Subject; data: JsonObject } {
+  const { call, command, params, attachments, into, receivedAt } = valid;
+  const files = attachments.map(({ content, ...entry }) => ({ ...entry, size: content.size, sha256: content.sha256 }));
+  return {
+    subject: { unit: command.unit, command: command.name, call_id: call.id, parent_call_id: call.origin.parentCallId },
+    data: {
+      revision: command.revision,
+      effect: command.effect,
+      started_at: new Date(receivedAt).toISOString(),
+      params: params.record,
+      files: files.length > 0 ? files : undefined,
+      into,
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Providers, SetupError, sha256, type DecoratedMethod } from '../../kernel/index.js';
+import type { CommandResult } from './command-api.js';
+import { COMMAND, NoParams, UNIT, type CommandOptions, type UnitOptions } from './decorators.js';
+import { Signature } from './signature.js';
+import { findByName, NAME, UnitSource, type CommandDefinition, type UnitDefinition } from './unit-source.js';
+
+/** The `@Unit` providers of all loaded modules. A faulty declaration stops the start. */
+@Injectable()
+export class CodeUnits extends UnitSource implements OnModuleInit {
+  private readonly found: UnitDefinition[] = [];
+
+  constructor(private readonly providers: Providers) {
+    super();
+  }
+
+  onModuleInit(): void {
+    const methods = this.providers.methodsWith<CommandOptions>(COMMAND);
+    for (const instance of new Set(methods.map((method) => method.instance))) {
+      const unit = Reflect.getMetadata(UNIT, instance.constructor) as UnitOptions | undefined;
+      if (!unit) throw new SetupError(`${instance.constructor.name} has a @Command, so it needs @Unit.`);
+      const commands: CommandDefinition[] = [];
+      for (const method of methods.filter((candidate) => candidate.instance === instance)) {
+        add(commands, defineCommand(unit.name, method), `command of ${unit.name}`);
+      }
+      add(this.found, { ...unit, commands }, 'unit');
+    }
+  }
+
+  units(): Promise<readonly UnitDefinition[]> {
+    return Promise.resolve(this.found);
+  }
+}
+
+function add<Named extends { name: string }>(all: Named[], one: Named, kind: string): void {
+  if (!NAME.test(one.name)) {
+    throw new SetupError(`"${one.name}" cannot name a ${kind}: use up to 64 letters, digits, "_" and "-".`);
+  }
+  if (findByName(all, one.name)) throw new SetupError(`More than one ${kind} is named ${one.name}.`);
+  all.push(one);
+}
+
+function defineCommand(unit: string, target: DecoratedMethod<CommandOptions>): CommandDefinition {
+  const { instance, method, methodName, metadata } = target;
+  const { name = methodName, summary, effect, external = false, takesFiles = false, params = NoParams } = metadata;
+  if (params === Object) {
+    throw new SetupError(`The first parameter of ${unit}.${name} must be a class, imported as a value, or NoParams.`);
+  }
+  const signature = Signature.ofDto(params);
+  const revision = sha256(JSON.stringify([effect, external, takesFiles, signature.schema, String(method)])).slice(
+    0,
+    16,
+  );
+  const run: CommandDefinition['run'] = async (values, context) =>
+    (await method.call(instance, values, context)) as CommandResult | undefined;
+  return { unit, name, summary, revision, effect, external, takesFiles, signature, run };
+}

@@ -1,0 +1,60 @@
+import type { Session } from '../../database/index.js';
+import { PurserError, type JsonObject } from '../../kernel/index.js';
+
+/** The rows of a `@Rows` parameter. All are valid before the command starts, and they can be read more than once. */
+export interface RowStream<Row> extends AsyncIterable<Row> {
+  readonly count: number;
+  /** The same rows in arrays of `size`, the last one shorter. Far cheaper than one row at a time. */
+  batches(size?: number): AsyncIterable<Row[]>;
+}
+
+export interface StoredFile {
+  readonly size: number;
+  readonly sha256: string;
+  read(): AsyncIterable<Buffer>;
+}
+
+export interface AttachedFile extends StoredFile {
+  /** Store it, to open or release the file in a later call. */
+  readonly id: string;
+  /** What the file belongs to, in the caller's words. */
+  readonly element: string;
+  readonly name: string;
+}
+
+/** A command's second argument. */
+export interface CommandContext {
+  readonly callId: string;
+  readonly caller: { readonly principal: string; readonly profile: string };
+  /** SQL, and TypeORM as `db.manager`. In a writing command that is not external, it is the call's transaction. */
+  readonly db: Session;
+  /** Aborts at the time limit, or when the caller cancels. From then on `db` refuses queries. */
+  readonly signal: AbortSignal;
+  readonly files: readonly AttachedFile[];
+  /** Cheap enough to call for each row. */
+  readonly progress: (done: number, total?: number) => void;
+  /** Opens a file that an earlier call attached. */
+  readonly openFile: (id: string) => Promise<StoredFile>;
+  /** Gives up a file that was attached, so that its bytes can be removed. */
+  readonly releaseFile: (id: string) => Promise<void>;
+}
+
+/** Yields rows, or arrays of rows. It is read after the command returns, within its transaction and time limit. */
+export type Table = Iterable<object> | AsyncIterable<object>;
+
+export interface CommandResult {
+  /** A few values for the agent to read. */
+  readonly detail?: object;
+  /** Each lands in a file. */
+  readonly tables?: Readonly<Record<string, Table>>;
+}
+
+/** Throw it to refuse on business grounds. The reason is a code, and the detail holds values, never prose. */
+export class CommandRefusal extends PurserError {
+  constructor(
+    readonly reason: string,
+    detail: JsonObject = {},
+  ) {
+    super('command_refused', { reason, detail });
+  }
+}

@@ -1,0 +1,82 @@
+import type { Type } from '@nestjs/common';
+import type { JsonObject } from '../../kernel/index.js';
+import { DtoShape, publishedSchema, Shape, type InputLimits, type JsonSchema } from '../../schema/index.js';
+import type { CommandContext } from './command-api.js';
+
+const ROOT = 'params';
+
+type Identity = CommandContext['caller'];
+type Build = (value: JsonObject, root: string) => object;
+
+export type RowReader = (sent: unknown, limits: InputLimits, root: string) => object;
+
+/**
+ * A command's parameters, as a JSON Schema of an object. A property with `x-rows` is a stream of its `items`, and one
+ * with `x-caller` is filled from that part of the caller's identity.
+ */
+export class Signature {
+  /** As `tool_list` shows it. */
+  readonly published: JsonSchema;
+  private readonly values: Shape;
+  private readonly rowReaders = new Map<string, RowReader>();
+  private readonly fromCaller: [string, keyof Identity][] = [];
+
+  /** The builders apply what a schema cannot hold: a DTO's defaults, transforms and custom rules. */
+  constructor(
+    readonly schema: JsonSchema,
+    private readonly builders: { params?: Build; rows?: ReadonlyMap<string, Build> } = {},
+  ) {
+    const [shown, checked]: [Record<string, JsonSchema>, Record<string, JsonSchema>] = [{}, {}];
+    for (const [name, field] of Object.entries(schema.properties ?? {})) {
+      if (field['x-caller']) {
+        this.fromCaller.push([name, field['x-caller'] as keyof Identity]);
+        continue;
+      }
+      shown[name] = field.writeOnly ? { ...field, default: undefined } : field;
+      checked[name] = field['x-rows'] ? {} : field;
+      if (field['x-rows']) this.rowReaders.set(name, rowReader(field.items ?? {}, builders.rows?.get(name)));
+    }
+    const required = schema.required?.filter((name) => !this.fromCaller.some(([filled]) => filled === name));
+    this.published = publishedSchema({ ...schema, properties: shown, required });
+    this.values = new Shape({ ...schema, properties: checked, required });
+    this.values.validator();
+  }
+
+  static ofDto(type: Type<object>): Signature {
+    const params = DtoShape.of(type);
+    const properties = { ...params.schema.properties };
+    const rows = new Map<string, Build>();
+    for (const [name, field] of Object.entries(properties)) {
+      const rowType = field['x-rows'] as (() => Type<object>) | undefined;
+      if (!rowType) continue;
+      const row = DtoShape.of(rowType());
+      properties[name] = { ...field, 'x-rows': true, items: row.schema };
+      rows.set(name, row.instantiate.bind(row));
+    }
+    return new Signature({ ...params.schema, properties }, { params: params.instantiate.bind(params), rows });
+  }
+
+  /** Defined for a parameter that is a stream of rows. */
+  rowReader(name: string): RowReader | undefined {
+    return this.rowReaders.get(name);
+  }
+
+  /** Checks all but the rows, for which any value may stand in, and adds what comes from the caller's identity. */
+  read(sent: JsonObject, caller: Identity, limits: InputLimits): JsonObject {
+    const identity = this.fromCaller.map(([name, part]) => [name, caller[part]] as const);
+    return { ...this.values.read(sent, limits, ROOT), ...Object.fromEntries(identity) };
+  }
+
+  /** What the command gets, from what `read` returned. */
+  build(values: JsonObject): object {
+    return this.builders.params?.(values, ROOT) ?? { ...values };
+  }
+}
+
+function rowReader(schema: JsonSchema, build?: Build): RowReader {
+  const shape = new Shape(schema);
+  return (sent, limits, root) => {
+    const row = shape.read(sent, limits, root);
+    return build ? build(row, root) : row;
+  };
+}

@@ -1,0 +1,73 @@
+import { Injectable } from '@nestjs/common';
+import type { Profile } from '../../access/index.js';
+import type { CallContext } from '../../actions/index.js';
+import { decodeCursor, pageOf } from '../../kernel/index.js';
+import type { ToolListInput } from './tool-list.input.js';
+import { grantedIn, isGranted, UnitRegistry } from './unit-registry.js';
+import type { CommandDefinition, UnitDefinition } from './unit-source.js';
+
+/** The registry, as one caller sees it. */
+@Injectable()
+export class ToolCatalog {
+  constructor(private readonly registry: UnitRegistry) {}
+
+  async units(call: CallContext, input: ToolListInput) {
+    const { profile } = call.caller;
+    const units = (await this.registry.all(call.db)).filter(
+      (unit) =>
+        grantedIn(unit, profile).length > 0 &&
+        matches(input.query, [unit.name, unit.summary, ...unit.commands.map((one) => wordsOf(one, profile))]),
+    );
+    const { items, next_cursor } = pageByName(call, units, input, (unit) => unitView(unit, profile));
+    return { units: items, next_cursor };
+  }
+
+  async commands(call: CallContext, unitName: string, input: ToolListInput) {
+    const { profile } = call.caller;
+    const { name, summary, commands } = await this.registry.unit(call, unitName);
+    const wanted = commands.filter((command) => matches(input.query, [name, wordsOf(command, profile)]));
+    const { items, next_cursor } = pageByName(call, wanted, input, (command) => commandView(command, profile));
+    return { unit: name, summary, commands: items, next_cursor };
+  }
+}
+
+/** A search must not reveal the summary of a command that is not granted. */
+function wordsOf(command: CommandDefinition, profile: Profile): string {
+  return isGranted(profile, command) ? `${command.name} ${command.summary}` : command.name;
+}
+
+function matches(query: string | undefined, texts: string[]): boolean {
+  const text = texts.join(' ').toLowerCase();
+  return (query?.toLowerCase().split(/[\s.,;]+/) ?? []).every((word) => text.includes(word));
+}
+
+function pageByName<Named extends { name: string }, Item>(
+  { replyBytes }: CallContext,
+  all: Named[],
+  { limit, cursor }: ToolListInput,
+  view: (named: Named) => Item,
+) {
+  const [after = ''] = decodeCursor(cursor, 'string') ?? [];
+  const rest = all.filter(({ name }) => name > after).sort((a, b) => (a.name < b.name ? -1 : 1));
+  return pageOf(rest, { limit, replyBytes, view, position: ({ name }) => [name] });
+}
+
+function unitView({ name, summary, commands }: UnitDefinition, profile: Profile) {
+  const names = (granted: boolean) =>
+    commands.filter((one) => isGranted(profile, one) === granted).map((one) => one.name);
+  return { unit: name, summary, granted: names(true), not_granted: names(false) };
+}
+
+function commandView(command: CommandDefinition, profile: Profile) {
+  if (!isGranted(profile, command)) return { command: command.name, granted: false };
+  return {
+    command: command.name,
+    granted: true,
+    summary: command.summary,
+    effect: command.effect,
+    external: command.external,
+    takes_files: command.takesFiles,
+    needs_approval: profile.covers('needs_approval', command.unit, command.name),
+    params: command.signature.published,
+  };
+}

@@ -1,0 +1,21 @@
+import { Injectable } from '@nestjs/common';
+import { Action, CallContext } from '../../actions/index.js';
+import { ToolCatalog } from './tool-catalog.js';
+import { ToolListInput } from './tool-list.input.js';
+
+@Injectable()
+export class ToolListActions {
+  constructor(private readonly catalog: ToolCatalog) {}
+
+  @Action({
+    tool: 'tool_list',
+    name: 'tool_list',
+    summary: "Lists the units that you may use. With `unit`, that unit's commands and their parameters.",
+    scope: 'tools:read',
+    effect: 'read',
+    route: 'GET /tools',
+  })
+  list(call: CallContext, input: ToolListInput) {
+    return input.unit === undefined ? this.catalog.units(call, input) : this.catalog.commands(call, input.unit, input);
+  }
+}

@@ -1,0 +1,78 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import type { Profile } from '../../access/index.js';
+import type { CallContext } from '../../actions/index.js';
+import { Log } from '../../config/index.js';
+import type { Session } from '../../database/index.js';
+import { Providers } from '../../kernel/index.js';
+import { CodeUnits } from './code-units.js';
+import { RegistryErrors } from './registry-errors.js';
+import { findByName, UnitSource, type CommandDefinition, type UnitDefinition } from './unit-source.js';
+
+export function isGranted(profile: Profile, { unit, name, effect }: CommandDefinition): boolean {
+  return profile.has(effect === 'read' ? 'tools:read' : 'tools:write') && profile.covers('commands', unit, name);
+}
+
+export function grantedIn(unit: UnitDefinition, profile: Profile): CommandDefinition[] {
+  return unit.commands.filter((command) => isGranted(profile, command));
+}
+
+/** The units of all sources, and who may see and run what. */
+@Injectable()
+export class UnitRegistry implements OnModuleInit {
+  private sources: UnitSource[] = [];
+  private readonly lastKnown = new Map<UnitSource, readonly UnitDefinition[]>();
+  private readonly failing = new Set<UnitSource>();
+
+  constructor(
+    private readonly code: CodeUnits,
+    private readonly providers: Providers,
+    private readonly log: Log,
+  ) {}
+
+  onModuleInit(): void {
+    this.sources = [...new Set([this.code, ...this.providers.extending(UnitSource)])];
+  }
+
+  /** Where two sources use one name, the first has it, and units in code come first. */
+  async all(db: Session): Promise<UnitDefinition[]> {
+    const units = new Map<string, UnitDefinition>();
+    for (const source of this.sources) {
+      for (const unit of await this.unitsOf(source, db)) {
+        if (!units.has(unit.name.toLowerCase())) units.set(unit.name.toLowerCase(), unit);
+      }
+    }
+    return [...units.values()];
+  }
+
+  /** A unit in which the caller holds a command. */
+  async unit(call: CallContext, name: string): Promise<UnitDefinition> {
+    const unit = findByName(await this.all(call.db), name);
+    if (unit && grantedIn(unit, call.caller.profile).length > 0) return unit;
+    // A missing unit is concealed too, or the caller could tell the two apart by which leaves an event that it sees.
+    throw RegistryErrors.unit_not_found().concealing({ unit: unit?.name ?? name });
+  }
+
+  /** A command that the caller may run. */
+  async command(call: CallContext, unitName: string, name: string): Promise<CommandDefinition> {
+    const { profile } = call.caller;
+    const unit = await this.unit(call, unitName);
+    const command = findByName(unit.commands, name);
+    call.failureDetails.subject = { unit: unit.name, command: command?.name ?? name };
+    if (!command) throw RegistryErrors.command_not_found({ allowed: grantedIn(unit, profile).map((c) => c.name) });
+    if (!isGranted(profile, command)) throw RegistryErrors.command_not_granted().denied();
+    return command;
+  }
+
+  /** A source that fails keeps the units that it last gave, and never breaks the others. */
+  private async unitsOf(source: UnitSource, db: Session): Promise<readonly UnitDefinition[]> {
+    try {
+      this.lastKnown.set(source, await source.units(db));
+      this.failing.delete(source);
+    } catch (err) {
+      if (!this.failing.has(source))
+        this.log.error('A source of units fails.', { source: source.constructor.name, err });
+      this.failing.add(source);
+    }
+    return this.lastKnown.get(source) ?? [];
+  }
+}

@@ -1,0 +1,38 @@
+import type { Effect } from '../../actions/index.js';
+import type { Session } from '../../database/index.js';
+import type { CommandContext, CommandResult } from './command-api.js';
+import type { Signature } from './signature.js';
+
+/** For units, commands and tables. It has no dot or slash, because these names make up file names and grants. */
+export const NAME = /^[A-Za-z0-9_-]{1,64}$/;
+
+export interface CommandDefinition {
+  readonly unit: string;
+  readonly name: string;
+  readonly summary: string;
+  /** Changes whenever the definition does. */
+  readonly revision: string;
+  readonly effect: Effect;
+  /** It acts outside Purser's database. */
+  readonly external: boolean;
+  readonly takesFiles: boolean;
+  readonly signature: Signature;
+  run(params: object, context: CommandContext): Promise<CommandResult | undefined>;
+}
+
+export interface UnitDefinition {
+  readonly name: string;
+  readonly summary: string;
+  readonly commands: readonly CommandDefinition[];
+}
+
+/** Provide a subclass to feed the registry. */
+export abstract class UnitSource {
+  /** Asked on every call, so it answers from memory or the database, and never waits for the service behind a unit. */
+  abstract units(db: Session): Promise<readonly UnitDefinition[]>;
+}
+
+export function findByName<Named extends { name: string }>(all: readonly Named[], name: string): Named | undefined {
+  const wanted = name.toLowerCase();
+  return all.find((candidate) => candidate.name.toLowerCase() === wanted);
+}
