@@ -1,10 +1,10 @@
-import type { Corpus, TermCount } from './term-statistics.js';
+import type { Corpus } from './term-statistics.js';
 
 /** A longer question is searched by its rarest terms. */
 const MOST_TERMS = 48;
 
-/** The postings that one search reads, however large its lanes are. */
-export const POSTINGS_BUDGET = 12_000;
+/** About how many postings one search reads, however large its lanes are. */
+export const POSTINGS_BUDGET = 5_000;
 
 export interface WeightedTerm {
   readonly term: string;
@@ -31,22 +31,15 @@ export function planOf({ documents, length, counts }: Corpus, leastDepth: number
     .sort((a, b) => b.idf - a.idf || (a.term < b.term ? -1 : 1))
     .slice(0, MOST_TERMS);
 
-  const lists = terms.flatMap(({ term, idf }) =>
-    counts.filter((count) => count.term === term).map((count) => ({ ...count, idf })),
-  );
-  const depth = Math.max(depthWithinBudget(lists), leastDepth);
-  const reads = lists.map(({ lane_id, term, idf }) => ({ lane_id, term, idf, depth }));
+  let budget = POSTINGS_BUDGET;
+  const reads = terms.flatMap(({ term, idf }) => {
+    // The rarest terms say most, so they are first to draw on the budget. A term's lanes share by their size.
+    const held = holders.get(term) ?? 0;
+    const taken = Math.min(held, Math.max(budget, leastDepth));
+    budget -= taken;
+    return counts
+      .filter((count) => count.term === term)
+      .map((count) => ({ lane_id: count.lane_id, term, idf, depth: Math.ceil((count.documents * taken) / held) }));
+  });
   return { terms, reads, averageLength: length / documents };
-}
-
-/** Short lists are read whole, and the long ones share what is left. */
-function depthWithinBudget(lists: TermCount[]): number {
-  const sizes = lists.map(({ documents }) => documents).sort((a, b) => a - b);
-  let left = POSTINGS_BUDGET;
-  for (const [index, size] of sizes.entries()) {
-    const share = Math.floor(left / (sizes.length - index));
-    if (size > share) return share;
-    left -= size;
-  }
-  return POSTINGS_BUDGET;
 }

@@ -49,5 +49,8 @@ function cutNear(content: string, position: number): number {
   const from = Math.max(0, position - SLACK);
   const space = content.slice(from, position).lastIndexOf(' ');
   const cut = space < 0 ? position : from + space;
-  return characters.segment(content).containing(cut)?.index ?? cut;
+  const boundary = characters.segment(content).containing(cut)?.index ?? cut;
+  if (cut - boundary <= SLACK) return boundary;
+  // An endless pile of marks has to be cut somewhere, though not within a surrogate pair.
+  return (content.codePointAt(cut - 1) ?? 0) > 0xffff ? cut - 1 : cut;
 }

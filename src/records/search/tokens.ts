@@ -55,9 +55,11 @@ function termOf(word: string): string {
 
 /** Overlapping pairs of characters find any word without a dictionary, whose verdicts would change with Node. */
 function addPairs(tokens: Token[], run: string, start: number): void {
-  const characters = [...fold(run).matchAll(CHARACTERS)];
+  const folded = fold(run);
+  const characters = [...folded.matchAll(CHARACTERS)];
   characters.forEach(({ 0: character, index }, position) => {
-    const at = start + Math.min(index, run.length - 1);
+    // Folding may have changed the run's length.
+    const at = start + Math.floor((index * run.length) / folded.length);
     const next = characters[position + 1];
     if (characters.length === 1 || WORD_BY_ITSELF.test(character)) tokens.push({ term: character, at });
     if (next) tokens.push({ term: character + next[0], at });
