@@ -1,5 +1,6 @@
 /** Marks are optional in these scripts. In others, such as Devanagari or kana, they make another word. */
 const ACCENTS = /(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Arabic}\p{sc=Hebrew}\p{N}])\p{M}+/gu;
+const ALREADY_PLAIN = /^[\w\u4e00-\u9fff]*$/;
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\u0640]/gu;
 
 /** Letters that Unicode does not take apart, as people type them without the key. */
@@ -20,7 +21,7 @@ const SPECIAL_LETTERS = new RegExp(`[${Object.keys(PLAIN_LETTERS).join('')}]`, '
 
 /** One spelling for all that differ only in case, accents or width. */
 export function fold(word: string): string {
-  if (/^\w*$/.test(word)) return word.toLowerCase();
+  if (ALREADY_PLAIN.test(word)) return word.toLowerCase();
   return word
     .replace(INVISIBLE, '')
     .normalize('NFKD')

@@ -23,7 +23,8 @@ const PIECES = new RegExp(
   ].join('|'),
   'gv',
 );
-const CHARACTERS = /\P{M}\p{M}{0,8}/gu;
+/** A letter with its marks, or with the other parts of its syllable in decomposed Korean. */
+const CHARACTERS = /\P{M}(?:\p{M}|[ﾞﾟ\u1160-\u11ff]){0,8}/gu;
 const WORD_BY_ITSELF = /[\p{sc=Han}\p{sc=Hangul}]/u;
 const ABBREVIATION = /^[A-Z]{2,3}$/;
 
@@ -35,10 +36,10 @@ export function tokensOf(text: string): Token[] {
     if (run) addPairs(tokens, run, at);
     else if (!word) tokens.push({ term: piece, at });
     else {
-      const folded = fold(word);
+      const folded = fold(truncated(word, 4 * LONGEST_TERM));
       // "IT" and "WHO" are names, and every word that ends in "n't" is an auxiliary.
       const isStopWord = ending === 't' || (STOP_WORDS.has(folded) && !ABBREVIATION.test(word));
-      if (folded) (isStopWord ? stopWords : tokens).push({ term: termOf(folded), at });
+      if (folded) (isStopWord ? stopWords : tokens).push({ term: termOf(truncated(folded, LONGEST_TERM)), at });
     }
   }
   return tokens.length > 0 ? tokens : stopWords;
@@ -48,20 +49,23 @@ export function termsOf(text: string): string[] {
   return tokensOf(text).map(({ term }) => term);
 }
 
+function truncated(word: string, characters: number): string {
+  return word.length > characters ? Array.from(word).slice(0, characters).join('') : word;
+}
+
 function termOf(word: string): string {
-  if (word.length > LONGEST_TERM) return Array.from(word).slice(0, LONGEST_TERM).join('');
   return /^[a-z]+$/.test(word) ? stem(BASE_FORMS.get(word) ?? word) : word;
 }
 
 /** Overlapping pairs of characters find any word without a dictionary, whose verdicts would change with Node. */
 function addPairs(tokens: Token[], run: string, start: number): void {
-  const folded = fold(run);
-  const characters = [...folded.matchAll(CHARACTERS)];
-  characters.forEach(({ 0: character, index }, position) => {
-    // Folding may have changed the run's length.
-    const at = start + Math.floor((index * run.length) / folded.length);
+  const characters = Array.from(run.matchAll(CHARACTERS), ({ 0: character, index }) => ({
+    character: fold(character),
+    at: start + index,
+  })).filter(({ character }) => character !== '');
+  characters.forEach(({ character, at }, position) => {
     const next = characters[position + 1];
     if (characters.length === 1 || WORD_BY_ITSELF.test(character)) tokens.push({ term: character, at });
-    if (next) tokens.push({ term: character + next[0], at });
+    if (next) tokens.push({ term: character + next.character, at });
   });
 }

@@ -72,6 +72,7 @@ it.each([
   ['Ask the IT desk', 'IT'],
   ['The constructor failed', 'constructor'],
   ['We bought a van', 'buying'],
+  ['서울에서'.normalize('NFD'), '서울'],
   ['Shipped 🚀', '🚀'],
 ])('finds "%s" by "%s"', async (content, query) => {
   expect(await (await laneOf(content, 'something else')).find(query)).toEqual([0]);
