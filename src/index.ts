@@ -12,6 +12,9 @@ export { Command, CommandRefusal, FromCaller, NoParams, Rows, Unit } from './too
 export type { AttachedFile, CommandContext, CommandResult, RowStream } from './tools/index.js';
 export { CommandGuard, ToolsModule } from './tools/index.js';
 
+// Files
+export { BlobStore, type StoredBlob } from './tools/index.js';
+
 // Runbooks
 export {
   RunbookHandler,
