@@ -1,0 +1,17 @@
+import { IsObject, IsOptional, Matches } from 'class-validator';
+import { UUID } from '../../kernel/index.js';
+import { Doc, Schema } from '../../schema/index.js';
+
+/** A lane as an admin writes it. */
+export class LaneSpec {
+  @Doc("The lane's identity across installations. It can be given at creation, and never changes.")
+  @IsOptional()
+  @Matches(UUID)
+  lane_uuid?: string;
+
+  @Doc('Closes the lane: its only source types, each with its allowed labels.')
+  @IsOptional()
+  @IsObject()
+  @Schema({ additionalProperties: { type: 'array', items: { type: 'string', pattern: '^[^:]+$', maxLength: 300 } } })
+  source_types?: Record<string, string[]>;
+}

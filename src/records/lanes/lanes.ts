@@ -1,0 +1,30 @@
+import { Injectable } from '@nestjs/common';
+import type { Profile } from '../../access/index.js';
+import type { CallContext } from '../../actions/index.js';
+import { Fresh } from '../../database/index.js';
+import { EffectiveLanes } from './effective-lanes.js';
+import type { LaneEntity } from './lane.entity.js';
+import { Lane } from './lane.js';
+
+interface LaneIndex {
+  readonly all: readonly Lane[];
+  readonly effective: WeakMap<Profile, EffectiveLanes>;
+}
+
+/** All lanes, as each call needs them. */
+@Injectable()
+export class Lanes extends Fresh<LaneIndex> {
+  constructor() {
+    super(async (db) => {
+      const rows = await db.query<LaneEntity>('SELECT id, name, spec FROM lanes ORDER BY name');
+      return { all: rows.map(({ id, name, spec }) => new Lane(id, name, spec)), effective: new WeakMap() };
+    });
+  }
+
+  async of({ db, caller: { profile } }: CallContext): Promise<EffectiveLanes> {
+    const { all, effective } = await this.get(db);
+    let lanes = effective.get(profile);
+    if (!lanes) effective.set(profile, (lanes = new EffectiveLanes(profile, all)));
+    return lanes;
+  }
+}

@@ -1,0 +1,46 @@
+import { Injectable } from '@nestjs/common';
+import { Action, CallContext } from '../actions/index.js';
+import { CountInput, FindInput, GetInput, MatchInput, OneRecordInput } from './reading/read.inputs.js';
+import { RecordCounts } from './reading/record-counts.js';
+import { RecordFinder } from './reading/record-finder.js';
+import { RecordHistory } from './reading/record-history.js';
+import { RecordLists } from './reading/record-lists.js';
+import { RecordLookup } from './reading/record-lookup.js';
+
+const reading = { tool: 'e_read', scope: 'records:read', effect: 'read' } as const;
+const auditing = { tool: 'e_audit', scope: ['audit:read', 'records:read'], effect: 'read' } as const;
+
+@Injectable()
+export class ReadActions {
+  constructor(private readonly lookup: RecordLookup, private readonly finder: RecordFinder, private readonly lists: RecordLists, private readonly counts: RecordCounts, private readonly past: RecordHistory) {}
+
+  @Action({ ...reading, name: 'get', summary: 'In full, with corrections and links. The default.', route: 'GET /records' })
+  get(call: CallContext, input: GetInput) {
+    return this.lookup.get(call, input);
+  }
+
+  @Action({ ...reading, name: 'find', summary: 'Search with a plain question.', route: 'GET /records/find' })
+  find(call: CallContext, input: FindInput) {
+    return this.finder.find(call, input);
+  }
+
+  @Action({ ...reading, name: 'match', summary: 'By properties, newest first.', route: 'GET /records/match' })
+  match(call: CallContext, input: MatchInput) {
+    return this.lists.match(call, input);
+  }
+
+  @Action({ ...reading, name: 'count', summary: 'Count, grouped `by` a label.', route: 'GET /records/count' })
+  count(call: CallContext, input: CountInput) {
+    return this.counts.count(call, input);
+  }
+
+  @Action({ ...reading, name: 'related', summary: 'Linked records and thread neighbours.', route: 'GET /records/:sr_id/related' })
+  related(call: CallContext, input: OneRecordInput) {
+    return this.lists.related(call, input);
+  }
+
+  @Action({ ...auditing, name: 'history', summary: 'Versions of a record, newest first.', route: 'GET /records/:sr_id/history' })
+  history(call: CallContext, input: OneRecordInput) {
+    return this.past.versions(call, input);
+  }
+}

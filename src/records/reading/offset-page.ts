@@ -1,0 +1,30 @@
+import type { CallContext } from '../../actions/index.js';
+import { decodeCursor, pageOf, type Page } from '../../kernel/index.js';
+
+/** Pages a list whose order has no key to continue from, such as a ranking. */
+export class OffsetPage {
+  readonly offset: number;
+  private readonly limit: number;
+
+  constructor(
+    private readonly call: CallContext,
+    { limit, cursor }: { limit: number; cursor?: string },
+  ) {
+    this.offset = decodeCursor(cursor, 'integer')?.[0] ?? 0;
+    this.limit = limit;
+  }
+
+  /** One more than the page holds, to tell whether another follows. */
+  get rowsToFetch(): number {
+    return this.limit + 1;
+  }
+
+  of<Item>(rows: readonly Item[]): Page<Item> {
+    return pageOf(rows, {
+      limit: this.limit,
+      replyBytes: this.call.replyBytes,
+      view: (row) => row,
+      position: (_, index) => [this.offset + index + 1],
+    });
+  }
+}

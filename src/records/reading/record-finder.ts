@@ -1,0 +1,56 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { SqlValues } from '../../database/index.js';
+import { Lanes } from '../lanes/lanes.js';
+import { KeywordSearch, snippetOf } from '../search/index.js';
+import { conditionOf } from './filters.js';
+import { OffsetPage } from './offset-page.js';
+import type { FindInput } from './read.inputs.js';
+import { recordView, SHOWN_COLUMNS, type CorrectionView, type ShownRow } from './record-view.js';
+
+/** Each page ranks all that come before it again, so paging ends here. */
+const MOST_HITS = 1000;
+const LONGEST_WHOLE_CORRECTION = 1000;
+
+/** Answers a plain question with the best records. */
+@Injectable()
+export class RecordFinder {
+  constructor(
+    private readonly lanes: Lanes,
+    private readonly keywords: KeywordSearch,
+  ) {}
+
+  async find(call: CallContext, input: FindInput) {
+    const { query, match = [] } = input;
+    const [lanes, page] = [await this.lanes.of(call), new OffsetPage(call, input)];
+    const matches = (sql: SqlValues, rid: string) =>
+      `${rid} IN (SELECT r.rid FROM ${lanes.records(sql)} r WHERE ${conditionOf(sql, { match })})`;
+    const ranking = await this.keywords.find(call, {
+      query,
+      laneIds: lanes.readableIds(input.lanes),
+      limit: Math.min(page.offset + page.rowsToFetch, MOST_HITS),
+      filter: match.length > 0 ? matches : undefined,
+    });
+    const hits = ranking.slice(page.offset);
+
+    const sql = new SqlValues();
+    const rows = await call.db.query<ShownRow>(
+      `SELECT ${SHOWN_COLUMNS} FROM ${lanes.records(sql)} r WHERE r.rid = ANY(${sql.add(hits.map(({ rid }) => rid))})`,
+      sql.values,
+    );
+    const byRid = new Map(rows.map((row) => [row.rid, row]));
+    const found = hits.flatMap(({ rid, score }) => {
+      const row = byRid.get(rid);
+      if (!row) return [];
+      const { content, correction, ...record } = recordView(lanes, row);
+      return { ...record, snippet: snippetOf(content, query), score, correction: correction && brief(correction, query) };
+    });
+    const { items, next_cursor } = page.of(found);
+    return { records: items, mode: 'keyword', next_cursor };
+  }
+}
+
+function brief(correction: CorrectionView, query: string) {
+  if (correction.content.length <= LONGEST_WHOLE_CORRECTION) return correction;
+  return { ...correction, content: snippetOf(correction.content, query), truncated: true };
+}

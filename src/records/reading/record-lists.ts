@@ -1,0 +1,79 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { SqlValues } from '../../database/index.js';
+import { decodeCursor, Errors, invalidArguments, pageOf, toUtcMoment } from '../../kernel/index.js';
+import type { EffectiveLanes } from '../lanes/effective-lanes.js';
+import { Lanes } from '../lanes/lanes.js';
+import type { RecordRow } from '../store/record-row.js';
+import { conditionOf } from './filters.js';
+import { linksOf } from './linked.js';
+import { OffsetPage } from './offset-page.js';
+import type { MatchInput, OneRecordInput } from './read.inputs.js';
+import { recordView, SHOWN_COLUMNS, type ShownRow } from './record-view.js';
+
+interface RelatedRow extends ShownRow {
+  relation: string;
+  direction: 'before' | 'after' | 'out' | 'in';
+}
+
+/** Lists records by their properties, or by their ties to another. */
+@Injectable()
+export class RecordLists {
+  constructor(private readonly lanes: Lanes) {}
+
+  async match(call: CallContext, input: MatchInput) {
+    const lanes = await this.lanes.of(call);
+    const sql = new SqlValues();
+    // Not prepared: the best index depends on how common the terms are.
+    const rows = await call.db.manager.query<ShownRow[]>(
+      `SELECT ${SHOWN_COLUMNS} FROM ${lanes.records(sql, { lanes: input.lanes })} r
+       WHERE ${conditionOf(sql, input)} AND ${olderThan(sql, lanes, input.cursor)}
+       ORDER BY r.created_at DESC, r.rid DESC LIMIT ${sql.add(input.limit + 1)}`,
+      sql.values,
+    );
+    const { items, next_cursor } = pageOf(rows, {
+      limit: input.limit,
+      replyBytes: call.replyBytes,
+      view: (row) => recordView(lanes, row),
+      position: (row) => [row.created_at.toISOString(), row.id],
+    });
+    return { records: items, next_cursor };
+  }
+
+  /** The record before and the one after in its thread, then those that are linked. */
+  async related(call: CallContext, input: OneRecordInput) {
+    const [lanes, page] = [await this.lanes.of(call), new OffsetPage(call, input)];
+    const lookup = new SqlValues();
+    const record = await call.db.first<Pick<RecordRow, 'rid' | 'lane_id' | 'thread'>>(
+      `SELECT rid, lane_id, thread FROM ${lanes.records(lookup)} r WHERE id = ${lookup.add(input.sr_id)}`,
+      lookup.values,
+    );
+    if (!record) throw Errors.not_found();
+
+    const sql = new SqlValues();
+    const [records, rid] = [lanes.records(sql), sql.add(record.rid)];
+    const thread = `${records} n WHERE lane_id = ${sql.add(record.lane_id)} AND thread = ${sql.add(record.thread)}`;
+    const rows = await call.db.manager.query<RelatedRow[]>(
+      `SELECT ${SHOWN_COLUMNS}, relation, direction FROM (
+         SELECT * FROM ${linksOf(rid)} links
+         UNION ALL (SELECT rid, 'thread', 'before', -2 FROM ${thread} AND rid < ${rid} ORDER BY rid DESC LIMIT 1)
+         UNION ALL (SELECT rid, 'thread', 'after', -1 FROM ${thread} AND rid > ${rid} ORDER BY rid LIMIT 1)
+       ) ties JOIN ${records} r ON r.rid = ties.rid
+       ORDER BY seq LIMIT ${sql.add(page.rowsToFetch)} OFFSET ${sql.add(page.offset)}`,
+      sql.values,
+    );
+    const { items, next_cursor } = page.of(
+      rows.map(({ relation, direction, ...row }) => ({ ...recordView(lanes, row), relation, direction })),
+    );
+    return { records: items, next_cursor };
+  }
+}
+
+/** The cursor names a record by its id, because a rid would tell how much other lanes hold. */
+function olderThan(sql: SqlValues, lanes: EffectiveLanes, cursor: string | undefined): string {
+  const [time, id] = decodeCursor(cursor, 'string', 'string') ?? [];
+  if (time === undefined) return 'true';
+  if (toUtcMoment(time) !== time) throw invalidArguments({ field: 'cursor', rule: 'format' });
+  const records = lanes.records(sql, { withDeleted: true });
+  return `(r.created_at, r.rid) < (${sql.add(time)}, (SELECT rid FROM ${records} last WHERE id = ${sql.add(id)}))`;
+}

@@ -1,0 +1,40 @@
+import type { EffectiveLanes } from '../lanes/effective-lanes.js';
+import { standing, type Stamp } from '../store/entries.js';
+import { revisionOf } from '../store/heads.js';
+import { RECORD_COLUMNS, type RecordRow } from '../store/record-row.js';
+
+export interface CorrectionView {
+  correction_id: string;
+  content: string;
+  author: Stamp['author'];
+  created_at: string;
+}
+
+export interface ShownRow extends RecordRow {
+  correction?: CorrectionView | null;
+}
+
+/** A `CorrectionView` of the row `c`. */
+export const CORRECTION_VIEW = `json_build_object('correction_id', c.id, 'content', c.content, 'author', c.author,
+  'created_at', to_char(c.written_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))`;
+
+/** A `ShownRow` of the record `r`. */
+export const SHOWN_COLUMNS = `${RECORD_COLUMNS}, (SELECT ${CORRECTION_VIEW} FROM ${standing('record_corrections')} c
+  WHERE c.rid = r.rid ORDER BY c.written_at DESC, c.id DESC LIMIT 1) AS correction`;
+
+export function recordView(lanes: EffectiveLanes, row: ShownRow) {
+  return {
+    sr_id: row.id,
+    ...lanes.laneOf(row).named,
+    source_type: row.source_type,
+    ...(row.thread !== null && { thread: row.thread }),
+    content: row.content,
+    properties: row.properties,
+    version: row.version,
+    revision: revisionOf(row.heads),
+    created_at: row.created_at.toISOString(),
+    updated_at: row.updated_at.toISOString(),
+    ...(row.heads.length > 1 && { conflict: true }),
+    ...(row.correction && { correction: row.correction }),
+  };
+}

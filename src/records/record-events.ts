@@ -1,0 +1,16 @@
+import { defineEvents, type Subject } from '../kernel/index.js';
+
+export const RecordEvents = defineEvents({
+  record_created: 'A record was written.',
+  record_updated: "A record's content or properties got a new version.",
+  record_deleted: 'A record was deleted here.',
+  record_undeleted: 'A deleted record was brought back.',
+  record_corrected: 'A correction was pinned to a record.',
+  correction_retracted: 'A correction was taken back.',
+  record_linked: 'A record was linked with another. Each of the two gets an event.',
+  record_unlinked: 'A link was removed. Each of its two records gets an event.',
+});
+
+export function subjectOf(record: { id: string; lane_id: string }): Subject {
+  return { sr_id: record.id, lane_uuid: record.lane_id };
+}

@@ -1,0 +1,39 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { SearchIndex } from '../search/index.js';
+import { standing } from './entries.js';
+import type { RecordRow } from './record-row.js';
+
+/** Keeps the search index true to the records, in the transaction that changes them. */
+@Injectable()
+export class Indexing {
+  constructor(private readonly index: SearchIndex) {}
+
+  async add(call: CallContext, records: readonly RecordRow[]): Promise<void> {
+    const documents = records.map((record) => documentOf(record));
+    await this.index.put(call, documents, { fresh: true });
+  }
+
+  async refresh(call: CallContext, records: readonly RecordRow[]): Promise<void> {
+    const rows = await call.db.query<{ rid: number; texts: string[] }>(
+      `SELECT rid, array_agg(content ORDER BY written_at, id) AS texts FROM ${standing('record_corrections')} c
+       WHERE rid = ANY($1) GROUP BY rid`,
+      [ridsOf(records)],
+    );
+    const corrections = new Map(rows.map(({ rid, texts }) => [rid, texts]));
+    const documents = records.map((record) => documentOf(record, corrections.get(record.rid)));
+    await this.index.put(call, documents, { fresh: false });
+  }
+
+  async remove(call: CallContext, records: readonly RecordRow[]): Promise<void> {
+    await this.index.remove(call, ridsOf(records));
+  }
+}
+
+function ridsOf(records: readonly RecordRow[]): number[] {
+  return records.map(({ rid }) => rid);
+}
+
+function documentOf({ rid, lane_id, thread, content, properties }: RecordRow, corrections: string[] = []) {
+  return { rid, laneId: lane_id, thread, content, properties, corrections };
+}

@@ -1,0 +1,38 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { Installation } from '../../database/index.js';
+import { newId } from '../../kernel/index.js';
+import type { EntryTables, Stamp } from './entries.js';
+
+const STAMP_COLUMNS = 'id, rid, author, origin, written_at';
+const COLUMNS = {
+  record_versions: `${STAMP_COLUMNS}, kind, version, parents, content, properties, note`,
+  record_corrections: `${STAMP_COLUMNS}, content, cancels`,
+  record_links: `${STAMP_COLUMNS}, to_rid, relation, cancels`,
+};
+
+/** The one way into a record's history. Entries are only ever added. */
+@Injectable()
+export class Journal {
+  constructor(private readonly installation: Installation) {}
+
+  /** Marks an entry as made here, by the caller. Entries that are appended together share `now`. */
+  stamp({ caller }: CallContext, prefix: 'ver' | 'cor' | 'ret' | 'lnk' | 'unl', now: Date): Stamp {
+    const author = { principal: caller.principal, profile: caller.profile.name };
+    return { id: newId(prefix), author, origin: this.installation.id, written_at: now };
+  }
+
+  async append<Table extends keyof EntryTables>(
+    call: CallContext,
+    table: Table,
+    entries: readonly EntryTables[Table][],
+    arrivedAt: Date,
+  ): Promise<void> {
+    if (entries.length === 0) return;
+    await call.db.execute(
+      `INSERT INTO ${table} (${COLUMNS[table]}, arrived_at)
+       SELECT ${COLUMNS[table]}, $2::timestamptz FROM json_populate_recordset(NULL::${table}, $1)`,
+      [JSON.stringify(entries), arrivedAt.toISOString()],
+    );
+  }
+}

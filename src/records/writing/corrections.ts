@@ -1,0 +1,41 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { Trail } from '../../trail/index.js';
+import { RecordEvents, subjectOf } from '../record-events.js';
+import type { CorrectionEntry } from '../store/entries.js';
+import { Indexing } from '../store/indexing.js';
+import { Journal } from '../store/journal.js';
+import type { RecordRow } from '../store/record-row.js';
+import { Authority } from './authority.js';
+import type { CorrectInput } from './write.inputs.js';
+
+@Injectable()
+export class Corrections {
+  constructor(
+    private readonly authority: Authority,
+    private readonly journal: Journal,
+    private readonly indexing: Indexing,
+    private readonly trail: Trail,
+  ) {}
+
+  async correct(call: CallContext, { sr_id, content }: CorrectInput) {
+    return this.write(call, await this.authority.lockOne(call, sr_id), { content });
+  }
+
+  async retract(call: CallContext, correction_id: string) {
+    const record = await this.authority.lockOne(call, await this.authority.correctedBy(call, correction_id));
+    const isRetracted = await call.db.first('SELECT FROM record_corrections WHERE cancels = $1', [correction_id]);
+    return isRetracted ? { correction_id, unchanged: true } : this.write(call, record, { cancels: correction_id });
+  }
+
+  private async write(call: CallContext, record: RecordRow, entry: Pick<CorrectionEntry, 'content' | 'cancels'>) {
+    const now = new Date();
+    const stamp = this.journal.stamp(call, entry.cancels ? 'ret' : 'cor', now);
+    await this.journal.append(call, 'record_corrections', [{ ...stamp, ...entry, rid: record.rid }], now);
+    await this.indexing.refresh(call, [record]);
+
+    const data = { correction_id: entry.cancels ?? stamp.id };
+    const event = entry.cancels ? RecordEvents.correction_retracted : RecordEvents.record_corrected;
+    return { ...data, event_id: this.trail.append(call, event, { subject: subjectOf(record), data }) };
+  }
+}

@@ -1,0 +1,64 @@
+import { Injectable } from '@nestjs/common';
+import { Idempotency, RefusalEvents, type CallContext } from '../../actions/index.js';
+import type { PurserError } from '../../kernel/index.js';
+import { Trail } from '../../trail/index.js';
+import { Versions } from '../store/versions.js';
+import { Authority } from './authority.js';
+
+const WITH_DELETED = { withDeleted: true };
+
+/** Deletes and undeletes. Each id is judged alone, and ends up in exactly one list. */
+@Injectable()
+export class Deletions {
+  constructor(
+    private readonly authority: Authority,
+    private readonly versions: Versions,
+    private readonly idempotency: Idempotency,
+    private readonly trail: Trail,
+  ) {}
+
+  async delete(call: CallContext, ids: readonly string[]) {
+    const { changed, unchanged, ...rest } = await this.once(call, 'delete', ids);
+    return { deleted: changed, already_deleted: unchanged, ...rest };
+  }
+
+  async undelete(call: CallContext, ids: readonly string[]) {
+    const { changed, unchanged, ...rest } = await this.once(call, 'undelete', ids);
+    return { undeleted: changed, not_deleted: unchanged, ...rest };
+  }
+
+  /** No guard can authorize a replay here: only the first reply tells which of the ids needed authority. */
+  private async once(call: CallContext, kind: 'delete' | 'undelete', ids: readonly string[]) {
+    let applied: object | undefined;
+    const work = async () => (applied = await this.apply(call, kind, ids));
+    const outcome = await this.idempotency.once(call, { input: ids }, work);
+    if (outcome !== applied) {
+      await this.authority.check(call, [...outcome.changed, ...outcome.unchanged], 'write', WITH_DELETED);
+      await this.authority.check(call, outcome.unauthorized, 'read', WITH_DELETED);
+    }
+    return outcome;
+  }
+
+  private async apply(call: CallContext, kind: 'delete' | 'undelete', ids: readonly string[]) {
+    const verdicts = await this.authority.lockEach(call, ids, WITH_DELETED);
+    for (const { refusal } of verdicts) if (refusal) this.audit(call, refusal);
+    const refusedAs = (code: string) => verdicts.filter(({ refusal }) => refusal?.code === code).map(({ id }) => id);
+
+    const records = verdicts.flatMap(({ record }) => record ?? []);
+    const wanted = kind === 'delete';
+    const changes = records.filter(({ deleted }) => deleted !== wanted).map((record) => ({ record }));
+    const written = await this.versions.add(call, kind, changes);
+    return {
+      changed: written.map(({ record }) => record.id),
+      unchanged: records.filter(({ deleted }) => deleted === wanted).map(({ id }) => id),
+      event_ids: Object.fromEntries(written.map(({ record, event_id }) => [record.id, event_id])),
+      unauthorized: refusedAs('read_only_lane'),
+      not_found: refusedAs('not_found'),
+    };
+  }
+
+  private audit(call: CallContext, { denial, code }: PurserError): void {
+    const data = { action: call.action, error: code };
+    if (denial) this.trail.append(call, RefusalEvents.call_refused, { ...denial, outcome: 'refused', data });
+  }
+}

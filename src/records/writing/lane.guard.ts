@@ -1,0 +1,46 @@
+import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
+import { callOf } from '../../actions/index.js';
+import { Lanes } from '../lanes/lanes.js';
+import { Authority } from './authority.js';
+
+interface Draft {
+  assign_lane?: string;
+  adjusts?: string[];
+}
+
+interface WriteArguments extends Draft {
+  records?: Draft[];
+  sr_id?: string;
+  sr_ids?: string[];
+  correction_id?: string;
+}
+
+/** Holds a write to the caller's write lanes: the records that it names or, if it names none, those that it makes. */
+@Injectable()
+export class LaneGuard implements CanActivate {
+  constructor(
+    private readonly lanes: Lanes,
+    private readonly authority: Authority,
+  ) {}
+
+  async canActivate(context: ExecutionContext): Promise<boolean> {
+    const call = callOf(context);
+    const args: WriteArguments = call.arguments;
+    const { sr_id, sr_ids = sr_id === undefined ? [] : [sr_id], correction_id } = args;
+    const drafts = sr_ids.length > 0 || correction_id !== undefined ? [] : (args.records ?? [args]);
+
+    const lanes = await this.lanes.of(call);
+    lanes.assertWriter();
+    for (const { assign_lane } of drafts) lanes.destination(assign_lane);
+    // Services judge records as they lock them, so only a replay, which never reaches one, is worth these queries.
+    if (call.idempotencyKey === undefined) return true;
+
+    // That a record was deleted since takes no authority away.
+    const scope = { withDeleted: true };
+    const written = correction_id === undefined ? sr_ids : [await this.authority.correctedBy(call, correction_id)];
+    const adjusted = drafts.flatMap(({ adjusts = [] }) => adjusts);
+    await this.authority.check(call, written, 'write', scope);
+    await this.authority.check(call, adjusted, 'read', scope);
+    return true;
+  }
+}

@@ -1,0 +1,69 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { invalidArguments } from '../../kernel/index.js';
+import { Trail } from '../../trail/index.js';
+import { RecordEvents, subjectOf } from '../record-events.js';
+import { standing } from '../store/entries.js';
+import { Journal } from '../store/journal.js';
+import { Authority, type RecordKey } from './authority.js';
+import type { LinkInput } from './write.inputs.js';
+
+export interface Link {
+  readonly from: RecordKey;
+  readonly to: RecordKey;
+  readonly relation: string;
+  /** Makes it the unlink of that entry. */
+  readonly cancels?: string;
+}
+
+@Injectable()
+export class Links {
+  constructor(
+    private readonly authority: Authority,
+    private readonly journal: Journal,
+    private readonly trail: Trail,
+  ) {}
+
+  async link(call: CallContext, input: LinkInput) {
+    const { link, entries } = await this.lock(call, input);
+    if (entries.length > 0) return { unchanged: true };
+    await this.write(call, [link]);
+    return {};
+  }
+
+  /** Cancels the entries that it sees. So a link that another installation made meanwhile holds, in any order. */
+  async unlink(call: CallContext, input: LinkInput) {
+    const { link, entries } = await this.lock(call, input);
+    if (entries.length === 0) return { unchanged: true };
+    const unlinks = entries.map(({ id }) => ({ ...link, cancels: id }));
+    await this.write(call, unlinks);
+    return {};
+  }
+
+  /** For links whose ends have been judged. */
+  async write(call: CallContext, links: readonly Link[]): Promise<void> {
+    const now = new Date();
+    const entries = links.map(({ from, to, relation, cancels }) => {
+      const stamp = this.journal.stamp(call, cancels ? 'unl' : 'lnk', now);
+      const event = cancels ? RecordEvents.record_unlinked : RecordEvents.record_linked;
+      const data = { link_id: cancels ?? stamp.id, from: from.id, to: to.id };
+      for (const end of [from, to]) {
+        // Under its lane, even a bare event would tell that lane's readers of a record that they may not see.
+        const subject = from.lane_id === to.lane_id ? subjectOf(end) : { sr_id: end.id };
+        this.trail.append(call, event, { subject, data });
+      }
+      return { ...stamp, rid: from.rid, to_rid: to.rid, relation, cancels };
+    });
+    await this.journal.append(call, 'record_links', entries, now);
+  }
+
+  private async lock(call: CallContext, { sr_ids, relation }: LinkInput) {
+    const [from, to] = await this.authority.lock(call, sr_ids);
+    if (!from || !to) throw invalidArguments({ field: 'sr_ids', rule: 'unique' });
+    const entries = await call.db.query<{ id: string }>(
+      `SELECT id FROM ${standing('record_links')} l WHERE rid = $1 AND to_rid = $2 AND relation = $3`,
+      [from.rid, to.rid, relation],
+    );
+    return { link: { from, to, relation }, entries };
+  }
+}

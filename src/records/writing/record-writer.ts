@@ -1,0 +1,107 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { Settings } from '../../config/index.js';
+import { Errors, invalidArguments, tooLarge } from '../../kernel/index.js';
+import { Lanes } from '../lanes/lanes.js';
+import { distinct, MOST_PROPERTIES, replacingLabels, sameProperties, without } from '../properties.js';
+import { revisionOf } from '../store/heads.js';
+import type { RecordRow } from '../store/record-row.js';
+import { Versions, type Written } from '../store/versions.js';
+import { Authority } from './authority.js';
+import { Links } from './links.js';
+import type { AddPropertiesInput, IngestInput, RemovePropertiesInput, UpdateInput } from './write.inputs.js';
+
+/** Makes records, and changes their content and properties. */
+@Injectable()
+export class RecordWriter {
+  constructor(
+    private readonly lanes: Lanes,
+    private readonly authority: Authority,
+    private readonly versions: Versions,
+    private readonly links: Links,
+    private readonly settings: Settings,
+  ) {}
+
+  async ingest(call: CallContext, input: IngestInput) {
+    return receiptOf(await this.create(call, [input], () => ''));
+  }
+
+  async ingestMany(call: CallContext, inputs: readonly IngestInput[]) {
+    const written = await this.create(call, inputs, (index) => `records.${index}.`);
+    return { sr_ids: written.map(({ record }) => record.id) };
+  }
+
+  async update(call: CallContext, input: UpdateInput) {
+    if (input.content === undefined && input.properties === undefined) {
+      throw invalidArguments({ field: 'content', rule: 'required', allowed: ['content', 'properties'] });
+    }
+    const record = await this.authority.lockOne(call, input.sr_id);
+    const { content = record.content, properties: named = [], expected_revision, note } = input;
+    if (expected_revision !== undefined && expected_revision !== revisionOf(record.heads)) {
+      throw Errors.revision_conflict();
+    }
+    (await this.lanes.of(call)).laneOf(record).checkLabels(record.source_type, named, 'properties');
+    const properties = bounded(replacingLabels(record.properties, named));
+
+    // In a conflict, writing what shows already is how a writer says that it is right.
+    const isSame = content === record.content && sameProperties(properties, record.properties);
+    if (isSame && record.heads.length === 1) return { ...stateOf(record), unchanged: true };
+    return receiptOf(await this.versions.add(call, 'update', [{ record, content, properties, note }]));
+  }
+
+  async addProperties(call: CallContext, { sr_ids, properties }: AddPropertiesInput) {
+    const lanes = await this.lanes.of(call);
+    return this.editProperties(call, sr_ids, (record) => {
+      lanes.laneOf(record).checkLabels(record.source_type, properties, 'properties');
+      return bounded(distinct([...record.properties, ...properties]));
+    });
+  }
+
+  removeProperties(call: CallContext, { sr_ids, properties }: RemovePropertiesInput) {
+    return this.editProperties(call, sr_ids, (record) => without(record.properties, properties));
+  }
+
+  private async create(call: CallContext, inputs: readonly IngestInput[], pathOf: (index: number) => string) {
+    const lanes = await this.lanes.of(call);
+    const drafts = inputs.map(({ content, properties = [], thread = null, ...input }, index) => {
+      const lane = lanes.destination(input.assign_lane);
+      const source_type = lane.sourceType(input.source_type, `${pathOf(index)}source_type`);
+      lane.checkLabels(source_type, properties, `${pathOf(index)}properties`);
+      return { lane_id: lane.id, source_type, thread, content, properties: distinct(properties) };
+    });
+
+    const adjusts = inputs.map((input) => distinct(input.adjusts ?? []));
+    const [adjustedIds, { batch_items }] = [adjusts.flat(), this.settings.limits];
+    if (adjustedIds.length > batch_items) throw tooLarge('batch_items', batch_items, { field: 'adjusts' });
+    const adjusted = new Map((await this.authority.check(call, adjustedIds, 'read')).map((key) => [key.id, key]));
+
+    const written = await this.versions.create(call, drafts);
+    const links = written.flatMap(({ record: from }, index) =>
+      (adjusts[index] ?? []).flatMap((id) => adjusted.get(id) ?? []).map((to) => ({ from, to, relation: 'adjusts' })),
+    );
+    await this.links.write(call, links);
+    return written;
+  }
+
+  private async editProperties(call: CallContext, ids: string[], edit: (record: RecordRow) => string[]) {
+    const changes = (await this.authority.lock(call, ids))
+      .map((record) => ({ record, properties: edit(record) }))
+      .filter(({ record, properties }) => !sameProperties(properties, record.properties));
+    const changed = new Set((await this.versions.add(call, 'update', changes)).map(({ record }) => record.id));
+    return { changed: [...changed], unchanged: distinct(ids).filter((id) => !changed.has(id)) };
+  }
+}
+
+function bounded(properties: string[]): string[] {
+  if (properties.length <= MOST_PROPERTIES) return properties;
+  throw invalidArguments({ field: 'properties', rule: 'max', limit: MOST_PROPERTIES });
+}
+
+function stateOf({ id, version, heads }: RecordRow) {
+  return { sr_id: id, version, revision: revisionOf(heads) };
+}
+
+function receiptOf([written]: Written[]) {
+  if (!written) throw new Error('A write left no version.');
+  return { ...stateOf(written.record), event_id: written.event_id };
+}
