@@ -12,7 +12,11 @@ const writing = { tool: 'e_property', scope: 'records:write' } as const;
 
 @Injectable()
 export class PropertyActions {
-  constructor(private readonly counts: RecordCounts, private readonly writer: RecordWriter, private readonly links: Links) {}
+  constructor(
+    private readonly counts: RecordCounts,
+    private readonly writer: RecordWriter,
+    private readonly links: Links,
+  ) {}
 
   @Action({ ...reading, name: 'list', summary: 'Labels with counts, or the values of one.', route: 'GET /properties' })
   list(call: CallContext, input: ListPropertiesInput) {
@@ -25,13 +29,25 @@ export class PropertyActions {
     return this.writer.addProperties(call, input);
   }
 
-  @Action({ ...writing, name: 'remove', summary: 'Remove properties, or whole labels.', effect: 'destructive', route: 'POST /properties/remove' })
+  @Action({
+    ...writing,
+    name: 'remove',
+    summary: 'Remove properties, or whole labels.',
+    effect: 'destructive',
+    route: 'POST /properties/remove',
+  })
   @UseGuards(LaneGuard)
   remove(call: CallContext, input: RemovePropertiesInput) {
     return this.writer.removeProperties(call, input);
   }
 
-  @Action({ ...writing, name: 'link', summary: 'Link the first record to the second.', effect: 'additive', route: 'POST /links' })
+  @Action({
+    ...writing,
+    name: 'link',
+    summary: 'Link the first record to the second.',
+    effect: 'additive',
+    route: 'POST /links',
+  })
   @UseGuards(LaneGuard)
   link(call: CallContext, input: LinkInput) {
     return this.links.link(call, input);

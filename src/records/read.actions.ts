@@ -12,9 +12,20 @@ const auditing = { tool: 'e_audit', scope: ['audit:read', 'records:read'], effec
 
 @Injectable()
 export class ReadActions {
-  constructor(private readonly lookup: RecordLookup, private readonly finder: RecordFinder, private readonly lists: RecordLists, private readonly counts: RecordCounts, private readonly past: RecordHistory) {}
+  constructor(
+    private readonly lookup: RecordLookup,
+    private readonly finder: RecordFinder,
+    private readonly lists: RecordLists,
+    private readonly counts: RecordCounts,
+    private readonly past: RecordHistory,
+  ) {}
 
-  @Action({ ...reading, name: 'get', summary: 'In full, with corrections and links. The default.', route: 'GET /records' })
+  @Action({
+    ...reading,
+    name: 'get',
+    summary: 'In full, with corrections and links. The default.',
+    route: 'GET /records',
+  })
   get(call: CallContext, input: GetInput) {
     return this.lookup.get(call, input);
   }
@@ -34,12 +45,22 @@ export class ReadActions {
     return this.counts.count(call, input);
   }
 
-  @Action({ ...reading, name: 'related', summary: 'Linked records and thread neighbours.', route: 'GET /records/:sr_id/related' })
+  @Action({
+    ...reading,
+    name: 'related',
+    summary: 'Linked records and thread neighbours.',
+    route: 'GET /records/:sr_id/related',
+  })
   related(call: CallContext, input: OneRecordInput) {
     return this.lists.related(call, input);
   }
 
-  @Action({ ...auditing, name: 'history', summary: 'Versions of a record, newest first.', route: 'GET /records/:sr_id/history' })
+  @Action({
+    ...auditing,
+    name: 'history',
+    summary: 'Versions of a record, newest first.',
+    route: 'GET /records/:sr_id/history',
+  })
   history(call: CallContext, input: OneRecordInput) {
     return this.past.versions(call, input);
   }

@@ -50,6 +50,5 @@ const ACTIONS = [ReadActions, WriteActions, PropertyActions, SystemActions];
 @Module({
   imports: [SearchModule],
   providers: [...LANE_PROVIDERS, ...STORE, ...READING, ...WRITING, ...ACTIONS],
-  exports: [RecordLookup, RecordFinder, RecordWriter, LaneGuard, Lanes, Authority],
 })
 export class RecordsModule {}

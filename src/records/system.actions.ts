@@ -10,25 +10,45 @@ const deleting = { tool: 'e_system', scope: 'records:write', transaction: 'own' 
 
 @Injectable()
 export class SystemActions {
-  constructor(private readonly reports: LaneReports, private readonly deletions: Deletions) {}
+  constructor(
+    private readonly reports: LaneReports,
+    private readonly deletions: Deletions,
+  ) {}
 
   @Action({ ...reading, name: 'inspect', summary: 'Your lanes, with record counts.', route: 'GET /records/lanes' })
   inspect(call: CallContext) {
     return this.reports.inspect(call);
   }
 
-  @Action({ ...reading, name: 'get_profile', summary: 'The lanes, types and labels you may write.', route: 'GET /records/profile' })
+  @Action({
+    ...reading,
+    name: 'get_profile',
+    summary: 'The lanes, types and labels you may write.',
+    route: 'GET /records/profile',
+  })
   getProfile(call: CallContext) {
     return this.reports.profile(call);
   }
 
-  @Action({ ...deleting, name: 'delete', summary: 'Hide records. History stays.', effect: 'destructive', route: 'POST /records/delete' })
+  @Action({
+    ...deleting,
+    name: 'delete',
+    summary: 'Hide records. History stays.',
+    effect: 'destructive',
+    route: 'POST /records/delete',
+  })
   @UseGuards(DeletionGuard)
   delete(call: CallContext, { sr_ids }: RecordIdsInput) {
     return this.deletions.delete(call, sr_ids);
   }
 
-  @Action({ ...deleting, name: 'undelete', summary: 'Bring them back.', effect: 'additive', route: 'POST /records/undelete' })
+  @Action({
+    ...deleting,
+    name: 'undelete',
+    summary: 'Bring them back.',
+    effect: 'additive',
+    route: 'POST /records/undelete',
+  })
   @UseGuards(DeletionGuard)
   undelete(call: CallContext, { sr_ids }: RecordIdsInput) {
     return this.deletions.undelete(call, sr_ids);

@@ -10,29 +10,56 @@ const writing = { tool: 'e_write', scope: 'records:write' } as const;
 @Injectable()
 @UseGuards(LaneGuard)
 export class WriteActions {
-  constructor(private readonly writer: RecordWriter, private readonly corrections: Corrections) {}
+  constructor(
+    private readonly writer: RecordWriter,
+    private readonly corrections: Corrections,
+  ) {}
 
   @Action({ ...writing, name: 'ingest', summary: 'Write a record.', effect: 'additive', route: 'POST /records' })
   ingest(call: CallContext, input: IngestInput) {
     return this.writer.ingest(call, input);
   }
 
-  @Action({ ...writing, name: 'ingest_many', summary: 'Write all or none.', effect: 'additive', route: 'POST /records/batch' })
+  @Action({
+    ...writing,
+    name: 'ingest_many',
+    summary: 'Write all or none.',
+    effect: 'additive',
+    route: 'POST /records/batch',
+  })
   ingestMany(call: CallContext, { records }: IngestManyInput) {
     return this.writer.ingestMany(call, records);
   }
 
-  @Action({ ...writing, name: 'update', summary: 'Replace the content, or the labels named.', effect: 'overwrite', route: 'PATCH /records/:sr_id' })
+  @Action({
+    ...writing,
+    name: 'update',
+    summary: 'Replace the content, or the labels named.',
+    effect: 'overwrite',
+    route: 'PATCH /records/:sr_id',
+  })
   update(call: CallContext, input: UpdateInput) {
     return this.writer.update(call, input);
   }
 
-  @Action({ ...writing, name: 'correct', summary: 'Pin what is true to a wrong record.', effect: 'additive', route: 'POST /records/:sr_id/corrections' })
+  @Action({
+    ...writing,
+    name: 'correct',
+    summary: 'Pin what is true to a wrong record.',
+    effect: 'additive',
+    route: 'POST /records/:sr_id/corrections',
+  })
   correct(call: CallContext, input: CorrectInput) {
     return this.corrections.correct(call, input);
   }
 
-  @Action({ ...writing, name: 'retract', summary: 'Take a correction back.', effect: 'destructive', route: 'DELETE /corrections/:correction_id' })
+  @Action({
+    ...writing,
+    name: 'retract',
+    summary: 'Take a correction back.',
+    effect: 'destructive',
+    route: 'DELETE /corrections/:correction_id',
+  })
   retract(call: CallContext, { correction_id }: RetractInput) {
     return this.corrections.retract(call, correction_id);
   }

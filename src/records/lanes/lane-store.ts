@@ -41,8 +41,9 @@ export class LaneStore extends ResourceStore<LaneSpec, LaneEntity> {
       if (taken) throw invalidArguments({ field: 'lane_uuid', rule: 'unique' });
       row.id = given;
     }
-    // Always stored, so that an export carries it, and so that naming it or not makes no new revision.
-    row.spec = { lane_uuid: row.id, ...(source_types && { source_types }) };
+    // Only a uuid that an admin chose is exported: a generated one would tie the conf file to this installation.
+    const lane_uuid = before ? before.spec.lane_uuid : given;
+    row.spec = { ...(lane_uuid && { lane_uuid }), ...(source_types && { source_types }) };
   }
 
   protected override changed(call: CallContext): void {

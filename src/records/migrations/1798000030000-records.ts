@@ -20,8 +20,7 @@ export class Records1798000030000 implements MigrationInterface {
         spec json NOT NULL,
         updated_at timestamptz NOT NULL
       );
-      INSERT INTO lanes
-      SELECT id, 'general', nextval('revisions'), json_build_object('lane_uuid', id), now() FROM gen_random_uuid() id;
+      INSERT INTO lanes VALUES (gen_random_uuid(), 'general', nextval('revisions'), '{}', now());
 
       -- From "content" on, a row repeats what follows from the record's versions, so that a read need not work it out.
       CREATE TABLE records (

@@ -43,7 +43,12 @@ export class RecordFinder {
       const row = byRid.get(rid);
       if (!row) return [];
       const { content, correction, ...record } = recordView(lanes, row);
-      return { ...record, snippet: snippetOf(content, query), score, correction: correction && brief(correction, query) };
+      return {
+        ...record,
+        snippet: snippetOf(content, query),
+        score,
+        correction: correction && brief(correction, query),
+      };
     });
     const { items, next_cursor } = page.of(found);
     return { records: items, mode: 'keyword', next_cursor };

@@ -12,7 +12,9 @@ import { RECORD_COLUMNS, type RecordRow } from '../store/record-row.js';
 export type RecordKey = Pick<RecordRow, 'rid' | 'id' | 'lane_id' | 'deleted'>;
 
 /** A record that the caller may write, or why there is none. */
-export type Verdict<Row> = { id: string } & ({ record: Row; refusal?: never } | { record?: never; refusal: PurserError });
+export type Verdict<Row> = { id: string } & (
+  { record: Row; refusal?: never } | { record?: never; refusal: PurserError }
+);
 
 /** Judges the ids that a write names. A hidden record gets the refusal of a missing one, and only the trail knows. */
 @Injectable()
