@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import type { TestReply } from 'purser/testing';
 import { jsonBytes } from '../../../src/kernel/index.js';
 import { useServer } from '../../support/server.js';
 import { append, get, put, WRITER } from './support.js';
@@ -10,7 +11,7 @@ const files = (action: string, args = {}, agent = server.admin) => agent.call('f
 /** Follows the cursors to the end, joining the pieces of long lines. */
 async function readAll(path: string, args = {}) {
   const lines: string[] = [];
-  let page: Record<string, any> = {};
+  let page: TestReply = {};
   do {
     const begun = page.partial ? lines.pop() : '';
     page = await files('read', { path, ...args, cursor: page.next_cursor });
