@@ -1,4 +1,4 @@
-import type { JsonObject } from '../kernel/index.js';
+import { tryParseJson, type JsonObject } from '../kernel/index.js';
 import type { AuditEvent } from './envelope.js';
 
 /** A row of the view `audit_trail`, which has the sealed events and the pending ones. */
@@ -23,7 +23,8 @@ export function eventOf(row: EventRow, chainId: string): AuditEvent {
     data_hash: row.data_hash,
     prev_hash: row.prev_hash,
     hash: row.hash,
-    data: row.data === null ? null : (JSON.parse(row.data) as JsonObject),
+    // Text that is no longer JSON must fail the check of its hash, and not the whole export.
+    data: row.data === null ? null : ((tryParseJson(row.data) ?? { unreadable: row.data }) as JsonObject),
     salt: row.salt,
   };
 }

@@ -1,0 +1,134 @@
+import { startTestServer } from 'purser/testing';
+import { Upkeep } from '../../src/database/embedded/upkeep.js';
+import { Database, isUnavailable } from '../../src/database/index.js';
+import { NotesPlugin } from '../support/notes.plugin.js';
+import { eventually, onPostgres, sql, useServer } from '../support/server.js';
+
+const server = useServer({ plugins: [NotesPlugin], log: { level: 'silent' } });
+const session = () => server.app.get(Database).session();
+const insert = (db, text) => db.execute('INSERT INTO notes (text) VALUES ($1)', [text]);
+const stored = async (text) => (await sql(server, 'SELECT FROM notes WHERE text = $1', [text])).length;
+
+describe('a transaction', () => {
+  it('fails a query that slips out of it, where that would otherwise hang', async () => {
+    const db = session();
+
+    await expect(db.transaction(() => session().query('SELECT'))).rejects.toThrow('slipped out');
+    await expect(db.transaction(() => sql(server, 'SELECT'))).rejects.toThrow('slipped out');
+  });
+
+  it('does not let work that outlives it write', async () => {
+    const db = session();
+    let resume, straggler;
+    const gate = new Promise((resolve) => (resume = resolve));
+    await db.transaction(async () => {
+      straggler = gate.then(() => insert(db, 'late'));
+    });
+
+    resume();
+
+    await expect(straggler).rejects.toThrow('has ended');
+    expect(await stored('late')).toBe(0);
+  });
+
+  it('is not reported as committed when a failed query was ignored', async () => {
+    const db = session();
+    const work = async () => {
+      await insert(db, 'ignored');
+      await db.query('SELECT 1 / 0').catch(() => undefined);
+    };
+
+    await expect(db.transaction(work)).rejects.toThrow('rolled back');
+  });
+
+  it('never interleaves with others', async () => {
+    const attempt = (index) => {
+      const db = session();
+      return db.transaction(async () => {
+        await insert(db, 'mixed');
+        await new Promise(setImmediate);
+        if (index % 2) throw new Error('undone');
+      });
+    };
+
+    await Promise.allSettled(Array.from({ length: 60 }, (_, index) => attempt(index)));
+
+    expect(await stored('mixed')).toBe(30);
+  });
+
+  it('is rolled back even while a query of its own is stuck, and the database serves on', async () => {
+    const db = session();
+    let stuck;
+    const abandoned = db.transaction(async () => {
+      await insert(db, 'abandoned');
+      stuck = db.query('SELECT pg_sleep(60)').catch((error) => error);
+      throw new Error('time is up');
+    });
+
+    await expect(abandoned).rejects.toThrow('time is up');
+    expect(isUnavailable(await stuck)).toBe(true);
+    await eventually(async () => expect(await stored('abandoned')).toBe(0));
+    expect(await stored('mixed')).toBe(30);
+  });
+});
+
+it('answers unavailable when no connection comes free in time', async () => {
+  const busy = await startTestServer({
+    database: { pool_size: 1 },
+    limits: { database_wait_seconds: 2 },
+    log: { level: 'silent' },
+  });
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  const holding = busy.app
+    .get(Database)
+    .session()
+    .transaction(() => held);
+
+  const response = await busy.admin.fetch('GET /profiles');
+  release();
+  await holding;
+
+  expect([response.status, await response.json()]).toEqual([
+    503,
+    { ok: false, error: 'unavailable', trace_id: expect.any(String) },
+  ]);
+  expect(await busy.admin.rest('GET /profiles')).toMatchObject({ ok: true });
+  await busy.close();
+});
+
+(onPostgres ? describe.skip : describe)('the embedded database', () => {
+  it('has flushed to the disk by the time that it acknowledges a commit', async () => {
+    const { embedded } = server.app.get(Database);
+    const db = session();
+    for (let commit = 0; commit < 20; commit++) {
+      // Read inside the transaction, while no background work can use the one connection.
+      const before = await db.transaction(() => insert(db, 'flushed').then(() => embedded.fsyncs));
+
+      expect(embedded.fsyncs).toBeGreaterThan(before);
+    }
+  });
+
+  it('fails the waiting call on a FATAL error, and starts again with all that was committed', async () => {
+    await insert(session(), 'survivor');
+
+    const failure = await session()
+      .query('SELECT pg_terminate_backend(pg_backend_pid()), pg_sleep(1)')
+      .catch((error) => error);
+
+    expect(isUnavailable(failure)).toBe(true);
+    await eventually(async () => expect(await stored('survivor')).toBe(1));
+  });
+
+  it('vacuums and checkpoints, which nothing else would do', async () => {
+    const redo = async () => (await sql(server, 'SELECT redo_lsn FROM pg_control_checkpoint()'))[0].redo_lsn;
+    const before = await redo();
+    await sql(server, "INSERT INTO notes (text) SELECT repeat('x', 1000) FROM generate_series(1, 70000)");
+    await sql(server, 'DELETE FROM notes');
+
+    await server.app.get(Upkeep).run(session());
+
+    expect(await sql(server, "SELECT pg_relation_size('notes') AS bytes")).toEqual([{ bytes: 0 }]);
+    expect(await redo()).not.toBe(before);
+  });
+});
