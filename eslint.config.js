@@ -1,11 +1,13 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
   { ignores: ['**/dist/', 'data/', 'coverage/'] },
   js.configs.recommended,
   typescript.configs.recommended,
+  { files: ['**/*.js'], languageOptions: { globals: globals.node } },
   {
     files: ['src/**/*.ts', 'examples/*/src/**/*.ts', 'ormconfig.ts'],
     ignores: ['**/*.spec.ts'],
