@@ -120,7 +120,7 @@ it.each(['zone:example.com/www', 'doc:50% größer?#x'])('has a REST route for e
   expect(await next(`PUT ${root}`, { topic: 'Ours' })).toMatchObject({ target, topic: 'Ours' });
   expect((await next(`POST ${root}/items`, { text: 'More' })).progress.total).toBe(4);
   expect((await next(`PATCH ${root}/items/dump`)).progress.done).toBe(1);
-  expect(idsOf((await next(`DELETE ${root}/items/dump`)) as any)).not.toContain('dump');
+  expect(idsOf(await next(`DELETE ${root}/items/dump`))).not.toContain('dump');
   expect(await next(`POST ${root}/reset`, { confirm: true })).toMatchObject({ state: 'default' });
 
   last = await agent.rest(`POST ${root}/runs`);

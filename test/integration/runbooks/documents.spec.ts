@@ -11,7 +11,7 @@ describe('a recipe', () => {
     const first = await putRecipe('stable', { checklist });
 
     expect(first).toMatchObject({ run_policy: 'unrestricted', checklist: Array(3).fill({ required: true }) });
-    expect(new Set(idsOf(first as any)).size).toBe(3);
+    expect(new Set(idsOf(first)).size).toBe(3);
     expect(await putRecipe('stable', { checklist })).toEqual({ ...first, created: false });
     expect(await putRecipe('stable', { checklist: first.checklist })).toEqual({ ...first, created: false });
     expect((await putRecipe('stable', { checklist, topic: 'New' })).digest).not.toBe(first.digest);

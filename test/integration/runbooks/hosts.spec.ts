@@ -10,6 +10,7 @@ import {
   TargetGuard,
   TargetResolver,
 } from 'purser';
+import type { TestReply } from 'purser/testing';
 import { sql, useServer } from '../../support/server.js';
 import { failure, RECIPE } from './support.js';
 
@@ -104,7 +105,7 @@ describe("a plugin's target type", () => {
 });
 
 describe('the handler', () => {
-  const handle = (action, name, args = {}): Promise<any> =>
+  const handle = (action, name, args = {}): Promise<TestReply> =>
     server.app.get(RunbookHandler).call({ action, target: { name, actor: 'user/7' }, arguments: args });
 
   it('says which actions a level opens', () => {

@@ -1,3 +1,5 @@
+import type { TestReply } from 'purser/testing';
+
 export const RECIPE = {
   topic: 'Prove the backup restores',
   description: 'Restore it **elsewhere**.',
@@ -10,8 +12,8 @@ export const RECIPE = {
 export const DAILY = { run_policy: 'once_per_calendar_day' };
 
 export const failure = (error, fields = {}) => ({ ok: false, error, ...fields });
-export const idsOf = ({ checklist }) => checklist.map(({ id }) => id);
-export const atOnce = (call): Promise<any[]> => Promise.all(Array.from({ length: 8 }, (_, index) => call(index)));
+export const idsOf = (reply) => reply.checklist.map(({ id }) => id);
+export const atOnce = (call): Promise<TestReply[]> => Promise.all(Array.from({ length: 8 }, (_, index) => call(index)));
 export const outcomesOf = (replies) => replies.map((reply) => reply.error ?? 'ok').sort();
 export const ONE_WINNER = ['ok', ...Array(7).fill('revision_conflict')];
 
