@@ -97,7 +97,7 @@ function readResult(result: unknown, detailBytes: number): { detail: unknown; ta
   const misnamed = tables.find(([name]) => !NAME.test(name));
   if (misnamed) throw new TypeError(`"${misnamed[0]}" cannot name a table: use up to 64 letters, digits, "_" and "-".`);
 
-  const detail = (result.detail ?? {}) as object;
+  const detail = result.detail ?? {};
   if (jsonBytes(detail) <= detailBytes || tables.some(([name]) => name === 'detail')) return { detail, tables };
   return { detail: {}, tables: [...tables, ['detail', [detail]]] };
 }
