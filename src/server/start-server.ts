@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { INestApplication, LoggerService } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
@@ -19,7 +20,11 @@ export async function startServer(settings: Settings, morePlugins: Plugin[] = []
   const plugins = [...(await loadPlugins(settings)), ...morePlugins];
   const root = PurserModule.forRoot({ ...(settings as Omit<Settings, 'plugins'>), plugins });
   // Calls under way have been waited for by the time that Fastify closes, so what is left can be cut.
-  const adapter = new FastifyAdapter({ forceCloseConnections: true, routerOptions: { maxParamLength: 2048 } });
+  const adapter = new FastifyAdapter({
+    frameworkErrors: refuseUrl,
+    forceCloseConnections: true,
+    routerOptions: { maxParamLength: 2048 },
+  });
   const logger = nestLogger(new Log(settings));
   const app = await NestFactory.create(root, adapter, { abortOnError: false, bodyParser: false, logger: false });
   try {
@@ -48,4 +53,10 @@ function nestLogger(log: Log): LoggerService {
       log[isNests ? 'debug' : level](messageOf(message), { context });
     };
   return { log: at('info'), warn: at('warn'), error: at('error'), fatal: at('error'), debug: at('debug') };
+}
+
+/** Fastify refuses a URL that it cannot decode, such as `/files/100%`, before any route. It would add a message. */
+function refuseUrl(_error: unknown, _request: unknown, reply: { raw: ServerResponse }): void {
+  const failure = { ok: false, error: 'invalid_arguments', fields: [{ field: 'url', rule: 'text' }] };
+  reply.raw.writeHead(400, { 'content-type': 'application/json; charset=utf-8' }).end(JSON.stringify(failure));
 }

@@ -57,6 +57,10 @@ it.each(['../x', 'a/%2e%2e/x', '%2Fetc%2Fhosts', '/etc/hosts', 'C:%5Cdata%5Crows
   },
 );
 
+it.each(['100%', 'a%ff'])('refuses the broken escape in %s with a code', async (path) => {
+  expect(await put(server.admin, path, 'x')).toMatchObject({ status: 400, fields: [{ field: 'url', rule: 'text' }] });
+});
+
 it('lists by prefix, in pages', async () => {
   const agent = await server.agent(WRITER);
   for (const path of ['t_/c', 'tx/a', 't_/a', 'a', 't_/b']) await put(agent, path, 'x');
