@@ -1,4 +1,7 @@
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { startTestServer } from 'purser/testing';
+import { Settings } from '../../src/config/index.js';
 import { Upkeep } from '../../src/database/embedded/upkeep.js';
 import { Database, isUnavailable } from '../../src/database/index.js';
 import { NotesPlugin } from '../support/notes.plugin.js';
@@ -109,12 +112,15 @@ it('answers unavailable when no connection comes free in time', async () => {
     }
   });
 
-  it('fails the waiting call on a FATAL error, and starts again with all that was committed', async () => {
+  it('fails the waiting call on a PANIC, and starts again with all that was committed', async () => {
     await insert(session(), 'survivor');
+    const control = join(server.app.get(Settings).data_dir, 'database', 'global', 'pg_control');
+    renameSync(control, `${control}.away`);
 
     const failure = await session()
-      .query('SELECT pg_terminate_backend(pg_backend_pid()), pg_sleep(1)')
+      .execute('CHECKPOINT')
       .catch((error) => error);
+    renameSync(`${control}.away`, control);
 
     expect(isUnavailable(failure)).toBe(true);
     await eventually(async () => expect(await stored('survivor')).toBe(1));
