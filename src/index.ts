@@ -8,7 +8,7 @@ export { Doc, IsDay, IsMoment, Secret } from './schema/index.js';
 export { Trail, type AuditEvent } from './trail/index.js';
 
 // Tools
-export { Command, CommandRefusal, FromCaller, NoParams, Rows, Unit } from './tools/index.js';
+export { Command, CommandRefusal, OutcomeUnknown, FromCaller, NoParams, Rows, Unit } from './tools/index.js';
 export type { AttachedFile, CommandContext, CommandResult, RowStream } from './tools/index.js';
 export { CommandGuard, ToolsModule } from './tools/index.js';
 

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { IdempotencyLeases, type Lease } from '../../actions/index.js';
 import { codeOf } from '../../kernel/index.js';
 import { Trail } from '../../trail/index.js';
-import type { AttachedFile } from '../registry/index.js';
+import { OutcomeUnknown, type AttachedFile } from '../registry/index.js';
 import { Attachments } from './attachments.js';
 import { CallErrors, CallEvents } from './call-declarations.js';
 import { Completion, type ToolRunReply } from './completion.js';
@@ -47,7 +47,7 @@ export class LeasedRun {
       if (command.external && !hadNoEffect) call.failureDetails.outcome = 'unknown';
       // A command that may have done its work may also have stored the ids of its files.
       if (hadNoEffect || command.effect === 'read') await this.undo(valid, files, hadNoEffect ? lease : undefined);
-      throw error;
+      throw error instanceof OutcomeUnknown ? CallErrors.outcome_unknown({ ...error.fields, call_id: call.id }) : error;
     }
   }
 

@@ -58,3 +58,13 @@ export class CommandRefusal extends PurserError {
     super('command_refused', { reason, detail });
   }
 }
+
+/**
+ * Throw it from an external command that cannot tell whether it had its effect, as when a request got no answer.
+ * A retry under the same key then does not run it again. The reason is a code, and the detail holds values.
+ */
+export class OutcomeUnknown extends PurserError {
+  constructor(reason = 'no_answer', detail: JsonObject = {}) {
+    super('outcome_unknown', { reason, detail });
+  }
+}
