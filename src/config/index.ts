@@ -1,3 +1,4 @@
+export * from './connections.js';
 export * from './key-file.js';
 export * from './keyring.js';
 export * from './limits.js';

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isJsonObject, SetupError, type JsonObject } from '../kernel/index.js';
-import { DtoShape, type JsonSchema } from '../schema/index.js';
+import { DtoShape, refuse, type JsonSchema } from '../schema/index.js';
+import { connectionProblems } from './connections.js';
 import { Limits } from './limits.js';
 import { Settings, type SettingsInput } from './settings.js';
 import { fromSpelling } from './spelling.js';
@@ -10,7 +11,9 @@ import { explainRefusal, YamlFile } from './yaml-file.js';
 /** Checks settings that a program gave, and fills in the defaults. */
 export function resolveSettings(input: unknown, locate = (key: string) => `The setting ${key}`): Settings {
   try {
-    return DtoShape.of(Settings).parse(input, new Limits());
+    const settings = DtoShape.of(Settings).parse(input, new Limits());
+    const problems = connectionProblems(settings.connections);
+    return problems.length > 0 ? refuse(problems) : settings;
   } catch (error) {
     throw explainRefusal(error, locate);
   }

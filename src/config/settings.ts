@@ -11,7 +11,8 @@ import {
   Min,
   MinLength,
 } from 'class-validator';
-import { Doc, Nested, Secret } from '../schema/index.js';
+import { Doc, MapOf, Nested, Secret } from '../schema/index.js';
+import { Connection } from './connections.js';
 import { Limits } from './limits.js';
 
 export const HTTP_URL = /^https?:\/\/[^\s/?#]+[^\s?#]*$/;
@@ -108,6 +109,10 @@ export class Settings {
   @IsArray()
   @IsString({ each: true })
   plugins: string[] = [];
+
+  @Doc('The databases, HTTP APIs and MCP servers that units reach, by name.')
+  @MapOf(() => Connection)
+  connections: Record<string, Connection> = {};
 
   @Nested(() => DatabaseSettings)
   database: DatabaseSettings = new DatabaseSettings();

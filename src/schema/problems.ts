@@ -66,6 +66,7 @@ export function describeProblem({ rule, limit, allowed, expected }: FieldProblem
     format: `must be written as ${expected}`,
     max: `is over the limit of ${limit}`,
     min: `is under the minimum of ${limit}`,
+    not_applicable: `does not apply here${allowed ? ` (these do: ${allowed.join(', ')})` : ''}`,
     unique: 'must not repeat',
     text: 'holds a NUL or a broken character',
   };

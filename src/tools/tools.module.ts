@@ -13,6 +13,7 @@ import { ToolRunTraits } from './calls/tool-run.traits.js';
 import { ToolRunner } from './calls/tool-runner.js';
 import { TransactionalRun } from './calls/transactional-run.js';
 import { CodeUnits, RegistryErrors, ToolCatalog, ToolListActions, UnitRegistry } from './registry/index.js';
+import { SourcesModule } from './sources/sources.module.js';
 import { WorkspaceModule } from './workspace/index.js';
 
 const registry = [CodeUnits, UnitRegistry, ToolCatalog, ToolListActions];
@@ -21,7 +22,7 @@ const running = [Executor, Completion, TransactionalRun, LeasedRun, ToolRunner, 
 
 @Declares({ errors: { ...RegistryErrors, ...CallErrors }, events: CallEvents })
 @Module({
-  imports: [WorkspaceModule],
+  imports: [SourcesModule, WorkspaceModule],
   providers: [...registry, ...validation, ...running],
   exports: [UnitRegistry, ToolRunner, CommandGuard],
 })

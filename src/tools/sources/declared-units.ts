@@ -1,0 +1,65 @@
+import { Injectable } from '@nestjs/common';
+import { In } from 'typeorm';
+import { explainRefusal, Log } from '../../config/index.js';
+import { Fresh, type Session } from '../../database/index.js';
+import { UnitSource, type UnitDefinition } from '../registry/index.js';
+import { UnitBinder, type BoundUnit } from './unit-binder.js';
+import { UnitEntity } from './unit.entity.js';
+
+interface Loaded {
+  readonly row: UnitEntity;
+  bound?: BoundUnit;
+  failing?: boolean;
+}
+
+/** Serves the stored units. One whose connection is gone, or whose driver throws, costs only itself. */
+@Injectable()
+export class DeclaredUnits extends UnitSource {
+  private byRevision = new Map<number, Loaded>();
+  private readonly stored = new Fresh((db) => this.load(db));
+
+  constructor(
+    private readonly binder: UnitBinder,
+    private readonly log: Log,
+  ) {
+    super();
+  }
+
+  async units(db: Session): Promise<UnitDefinition[]> {
+    const stored = await this.stored.get(db);
+    return (await Promise.all(stored.map((loaded) => this.define(loaded)))).flat();
+  }
+
+  invalidate(db: Session): void {
+    this.stored.invalidate(db);
+  }
+
+  /** A spec can be large, so only those with a new revision are read. No two changes share a revision. */
+  private async load(db: Session): Promise<Loaded[]> {
+    const known = new Map(this.byRevision);
+    const repository = db.manager.getRepository(UnitEntity);
+    const current = await repository.find({ select: { id: true, revision: true } });
+    const changed = current.filter(({ revision }) => !known.has(revision)).map(({ id }) => id);
+    const rows = changed.length > 0 ? await repository.findBy({ id: In(changed) }) : [];
+    const all = [
+      ...current.flatMap(({ revision }) => known.get(revision) ?? []),
+      ...rows.map((row) => this.byRevision.get(row.revision) ?? { row }),
+    ];
+    this.byRevision = new Map(all.map((loaded) => [loaded.row.revision, loaded]));
+    return all;
+  }
+
+  private async define(loaded: Loaded): Promise<UnitDefinition[]> {
+    const { name, spec } = loaded.row;
+    try {
+      const { unit, driver } = (loaded.bound ??= this.binder.bind(loaded.row));
+      const commands = await driver.commands(unit);
+      loaded.failing = false;
+      return [{ name, summary: spec.summary ?? '', commands }];
+    } catch (error) {
+      if (!loaded.failing) this.log.error('A unit is left out.', { unit: name, err: explainRefusal(error, String) });
+      loaded.failing = true;
+      return [];
+    }
+  }
+}

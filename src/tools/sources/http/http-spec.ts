@@ -1,0 +1,7 @@
+import { IsString } from 'class-validator';
+
+/** The request that a command makes. */
+export class HttpSpec {
+  @IsString()
+  path!: string;
+}

@@ -1,0 +1,30 @@
+import { Injectable } from '@nestjs/common';
+import { Settings } from '../../config/index.js';
+import { invalidArguments, Providers } from '../../kernel/index.js';
+import { UnitDriver, type DeclaredUnit } from './unit-driver.js';
+import type { UnitEntity } from './unit.entity.js';
+
+export interface BoundUnit {
+  readonly unit: DeclaredUnit;
+  readonly driver: UnitDriver;
+}
+
+/** Finds a stored unit's connection, and the driver for it. */
+@Injectable()
+export class UnitBinder {
+  constructor(
+    private readonly settings: Settings,
+    private readonly providers: Providers,
+  ) {}
+
+  bind({ name, revision, spec }: UnitEntity): BoundUnit {
+    const { connections } = this.settings;
+    const connectionName = spec.connection;
+    const connection = Object.hasOwn(connections, connectionName) ? connections[connectionName] : undefined;
+    const driver = this.providers.extending(UnitDriver).find(({ type }) => type === connection?.type);
+    if (!connection || !driver) {
+      throw invalidArguments({ field: 'connection', rule: 'unknown_connection', allowed: Object.keys(connections) });
+    }
+    return { driver, unit: { name, revision: String(revision), spec, connectionName, connection } };
+  }
+}
