@@ -7,6 +7,7 @@ export default defineConfig(
   { ignores: ['**/dist/', 'data/', 'coverage/'] },
   js.configs.recommended,
   typescript.configs.recommended,
+  { files: ['test/**', '**/*.spec.ts'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   { files: ['**/*.js'], languageOptions: { globals: globals.node } },
   {
     files: ['src/**/*.ts', 'examples/*/src/**/*.ts', 'ormconfig.ts'],
