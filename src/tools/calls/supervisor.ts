@@ -3,7 +3,7 @@ import { PurserError } from '../../kernel/index.js';
 import { CallErrors } from './call-declarations.js';
 
 /** What a command may throw and have passed on as it is. */
-const COMMANDS_OWN_CODES = ['command_refused', 'outcome_unknown'];
+const COMMANDS_OWN_CODES = ['command_refused', 'command_timeout', 'outcome_unknown'];
 
 /** Waits on a command's code no longer than the time limit or the caller does, and sorts out what it throws. */
 export class Supervisor {

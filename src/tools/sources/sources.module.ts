@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { resourceActions } from '../../admin/index.js';
 import { Declares } from '../../kernel/index.js';
 import { DeclaredUnits } from './declared-units.js';
+import { HttpDriver } from './http/http-driver.js';
 import { Units1798000012000 } from './migrations/1798000012000-units.js';
 import { UnitBinder } from './unit-binder.js';
 import { UNITS, UnitStore } from './unit-store.js';
@@ -10,6 +11,6 @@ import { UnitEntity } from './unit.entity.js';
 /** Units that are declared as data, with a driver for each type of connection. */
 @Declares({ events: UNITS.events, entities: [UnitEntity], migrations: [Units1798000012000] })
 @Module({
-  providers: [UnitBinder, DeclaredUnits, UnitStore, resourceActions(UNITS, UnitStore)],
+  providers: [UnitBinder, HttpDriver, DeclaredUnits, UnitStore, resourceActions(UNITS, UnitStore)],
 })
 export class SourcesModule {}

@@ -1,0 +1,43 @@
+import { tryParseJson } from '../../../kernel/index.js';
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+const MAYBE_TOO_LARGE = /\d{16}|\d[eE]\+?\d{3}/;
+
+/** Like `tryParseJson`, but a number too large for a double to hold exactly becomes a string of its digits. */
+export function parseExactJson(text: string): unknown {
+  const value = tryParseJson(text);
+  if (value === undefined || !MAYBE_TOO_LARGE.test(text)) return value;
+  return JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (wouldRound(token) ? `"${token}"` : token)));
+}
+
+function wouldRound(token: string): boolean {
+  if (token.startsWith('"')) return false;
+  const size = Math.abs(Number(token));
+  return /e/i.test(token) ? size === Infinity : size > Number.MAX_SAFE_INTEGER;
+}
+
+/** A body as a JSON value: JSONL as a list, other text as `{ text }`. It is `undefined` if it is not what it claims. */
+export function contentOf(body: Buffer, contentType = ''): unknown {
+  const text = decode(body, /charset="?([\w-]+)/i.exec(contentType)?.[1]);
+  if (text === undefined) return undefined;
+  if (/ndjson|jsonl|json-lines/i.test(contentType)) {
+    const rows = text.split('\n').flatMap((line) => (line.trim() === '' ? [] : [parseExactJson(line)]));
+    return rows.includes(undefined) ? undefined : rows;
+  }
+  if (text.trim() === '') return {};
+  if (/json/i.test(contentType)) return parseExactJson(text);
+  return (/^\s*[[{]/.test(text) ? parseExactJson(text) : undefined) ?? new PlainText(text);
+}
+
+export class PlainText {
+  constructor(readonly text: string) {}
+}
+
+function decode(body: Buffer, charset = 'utf-8'): string | undefined {
+  try {
+    const text = new TextDecoder(charset, { fatal: true }).decode(body);
+    return text.includes('\0') ? undefined : text;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,66 @@
+import { jsonBytes } from '../../../kernel/index.js';
+import { CommandRefusal, type CommandResult, type Table } from '../../registry/index.js';
+import type { HttpSpec } from './http-spec.js';
+import { Layout } from './layout.js';
+import { Pager } from './pager.js';
+import type { Draft } from './request.js';
+import type { Answer, Upstream } from './upstream.js';
+
+/** Makes one call's requests, and turns their answers into tables and a detail. */
+export class HttpCall {
+  constructor(
+    private readonly spec: HttpSpec,
+    private readonly upstream: Upstream,
+    /** The table's name where the whole response is a list. */
+    private readonly wholeName: string,
+  ) {}
+
+  async write(draft: Draft): Promise<CommandResult> {
+    const { content } = await this.upstream.write(this.upstream.endpoint.address(draft));
+    const layout = new Layout(content, this.spec.tables, this.wholeName);
+    return { detail: layout.detailOf(content), tables: tablesOf(layout, layout.lenientRowsOf(content).map(asTable)) };
+  }
+
+  async read(draft: Draft, progress: (rows: number) => void): Promise<CommandResult> {
+    const { endpoint } = this.upstream;
+    const pager = this.spec.paging && new Pager(this.spec.paging, draft, endpoint);
+    const first = await this.upstream.read(pager?.first() ?? endpoint.address(draft));
+    const layout = new Layout(first.content, this.spec.tables, this.wholeName);
+    const detail = layout.detailOf(first.content, pager?.places);
+    if (!pager) return { detail, tables: tablesOf(layout, layout.rowsOf(first.content).map(asTable)) };
+
+    // Tables are read one after another. So the first streams, and the others gather their rows meanwhile.
+    const others = Array.from(layout.places, (): unknown[][] => []).slice(1);
+    const paged = this.pages(first, pager, layout, others, progress);
+    if (layout.places.size === 0) while (!(await paged.next()).done);
+    return { detail, tables: tablesOf(layout, [paged, ...others]) };
+  }
+
+  private async *pages(first: Answer, pager: Pager, layout: Layout, others: unknown[][][], progress: Progress) {
+    const limit = this.upstream.endpoint.connection.max_response_bytes;
+    let [count, gatheredBytes] = [0, 0];
+    for (let answer = first; ;) {
+      const [rows = [], ...rest] = layout.rowsOf(answer.content);
+      for (const [index, batch] of rest.entries()) {
+        if ((gatheredBytes += jsonBytes(batch)) > limit) throw new CommandRefusal('response_too_large', { limit });
+        others[index]?.push(batch);
+      }
+      yield rows;
+      progress((count += rows.length));
+      const next = pager.next(answer, rows);
+      if (!next) return;
+      answer = await this.upstream.read(next);
+    }
+  }
+}
+
+type Progress = (rows: number) => void;
+
+/** As one batch, so that a row which is itself a list stays one row. */
+function asTable(rows: unknown[]): Table {
+  return [rows];
+}
+
+function tablesOf(layout: Layout, tables: Table[]): Record<string, Table> {
+  return Object.fromEntries([...layout.places.keys()].map((name, index) => [name, tables[index] ?? []]));
+}

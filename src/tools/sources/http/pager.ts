@@ -1,0 +1,87 @@
+import { sha256, type JsonObject } from '../../../kernel/index.js';
+import { CommandRefusal } from '../../registry/index.js';
+import type { Endpoint, Outgoing } from './endpoint.js';
+import type { PagingSpec } from './http-spec.js';
+import { nextLinkOf } from './link-header.js';
+import { valueAt } from './places.js';
+import type { Draft } from './request.js';
+import type { Answer } from './upstream.js';
+
+const USUAL_MAX_PAGES = 1000;
+
+/** Works out the request for each page. It refuses a list that never ends, rather than cut it short unnoticed. */
+export class Pager {
+  /** Where a response speaks of paging. That is of no use to a caller who gets every page. */
+  readonly places: string[];
+  private readonly param: string;
+  private readonly nextPlace?: string;
+  private readonly part: 'query' | 'json' | 'form';
+  private readonly seen = new Set<string>();
+  private position: number;
+  private lastRows = '';
+  private pages = 1;
+
+  constructor(
+    private readonly spec: PagingSpec,
+    private readonly draft: Draft,
+    private readonly endpoint: Endpoint,
+  ) {
+    this.param = spec.param ?? spec.by;
+    this.nextPlace = spec.next ?? (spec.by === 'cursor' ? 'next_cursor' : undefined);
+    this.places = [this.nextPlace, spec.more].filter((place) => place !== undefined);
+    this.part = spec.in !== 'body' ? 'query' : draft.form ? 'form' : 'json';
+    const given = Number(valueAt(draft[this.part], this.param));
+    this.position = Number.isSafeInteger(given) ? given : (spec.start ?? (spec.by === 'page' ? 1 : 0));
+  }
+
+  first(): Outgoing {
+    return this.isCounted ? this.at(this.position) : this.endpoint.address(this.draft);
+  }
+
+  /** The request that follows this answer, whose paged list holds `rows`. */
+  next(answer: Answer, rows: unknown[]): Outgoing | undefined {
+    const { more, max_pages = USUAL_MAX_PAGES } = this.spec;
+    if (more !== undefined && valueAt(answer.content, more) === false) return undefined;
+    const next = this.isCounted ? this.count(rows) : this.follow(answer);
+    if (next && ++this.pages > max_pages) throw new CommandRefusal('too_many_pages', { limit: max_pages });
+    return next;
+  }
+
+  private get isCounted(): boolean {
+    return this.spec.by === 'page' || this.spec.by === 'offset';
+  }
+
+  private count(rows: unknown[]): Outgoing | undefined {
+    if (rows.length === 0) return undefined;
+    // A service that ignores the parameter sends the same page for ever.
+    const digest = sha256(JSON.stringify(rows));
+    if (digest === this.lastRows) throw this.loop();
+    this.lastRows = digest;
+    return this.at((this.position += this.spec.by === 'page' ? 1 : rows.length));
+  }
+
+  private follow({ content, headers, url }: Answer): Outgoing | undefined {
+    const token = this.nextPlace === undefined ? nextLinkOf(headers.link) : valueAt(content, this.nextPlace);
+    if (token === undefined || token === null || token === '' || token === false) return undefined;
+    if (typeof token !== 'string' && typeof token !== 'number') {
+      throw new CommandRefusal('unexpected_response', { place: this.nextPlace });
+    }
+    const digest = sha256(String(token));
+    if (this.seen.has(digest)) throw this.loop();
+    this.seen.add(digest);
+    if (this.spec.by === 'cursor') return this.at(token);
+
+    const target = this.endpoint.resolve(String(token), url);
+    if (!target) throw new CommandRefusal('link_not_followed', { page: this.pages });
+    return { ...this.endpoint.address(this.draft), url: target };
+  }
+
+  private at(position: string | number): Outgoing {
+    const fields = { ...(this.draft[this.part] as JsonObject | undefined), [this.param]: position };
+    return this.endpoint.address({ ...this.draft, [this.part]: fields });
+  }
+
+  private loop(): CommandRefusal {
+    return new CommandRefusal('paging_loop', { page: this.pages });
+  }
+}

@@ -1,0 +1,75 @@
+import type { JsonObject } from '../../../kernel/index.js';
+import { CommandRefusal } from '../../registry/index.js';
+import type { HttpSpec, Method } from './http-spec.js';
+import { fillText, fillValue, slotsOf, textOf } from './template.js';
+
+/** A request with its arguments in place, before the connection adds its address and credentials. */
+export interface Draft {
+  readonly method: Method;
+  /** Encoded already. */
+  readonly path: string;
+  readonly query: JsonObject;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly json?: unknown;
+  readonly form?: JsonObject;
+}
+
+/** URL parsers resolve these in any spelling, and an empty segment would name the parent. */
+export const DOT_SEGMENT = /^(?:\.|%2e){0,2}$/i;
+
+/** Servers trim a header's ends, and disagree on what lies outside ASCII. */
+export const HEADER_VALUE = /^(?! )[ -~]*(?<! )$/;
+
+export function draftOf(spec: HttpSpec, args: JsonObject): Draft {
+  return {
+    method: spec.method ?? 'GET',
+    path: spec.path
+      .split('/')
+      .map((segment) => fillSegment(segment, args))
+      .join('/'),
+    query: fillValue(spec.query ?? {}, args) as JsonObject,
+    headers: fillHeaders(spec.headers ?? {}, args),
+    json: fillValue(spec.json, args),
+    form: fillValue(spec.form, args) as JsonObject | undefined,
+  };
+}
+
+/** As a query or a form. A list repeats its key, and an object is sent as JSON. */
+export function encodePairs(fields: JsonObject): string[] {
+  return Object.entries(fields).flatMap(([key, value]) =>
+    [value].flat().map((item) => `${encodeComponent(key)}=${encodeComponent(textOf(item))}`),
+  );
+}
+
+export function bodyOf({ json, form }: Draft): { type: string; bytes: Buffer } | undefined {
+  if (form) return { type: 'application/x-www-form-urlencoded', bytes: Buffer.from(encodePairs(form).join('&')) };
+  return json === undefined ? undefined : { type: 'application/json', bytes: Buffer.from(JSON.stringify(json)) };
+}
+
+/** Also encodes the quotes and brackets that `encodeURIComponent` leaves, to which some servers give a meaning. */
+function encodeComponent(text: string): string {
+  return encodeURIComponent(text).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
+function fillSegment(template: string, args: JsonObject): string {
+  const segment = fillText(template, args, encodeComponent) ?? '';
+  const [slot] = slotsOf(template);
+  if (slot && DOT_SEGMENT.test(segment)) throw notSendable(slot.param, 'path');
+  return segment;
+}
+
+function fillHeaders(templates: Record<string, string>, args: JsonObject): Record<string, string> {
+  const asHeaderText = (text: string, param: string) => {
+    if (!HEADER_VALUE.test(text)) throw notSendable(param, 'header');
+    return text;
+  };
+  const headers = Object.entries(templates).flatMap(([name, template]) => {
+    const value = fillText(template, args, asHeaderText);
+    return value === undefined ? [] : [[name.toLowerCase(), value] as const];
+  });
+  return Object.fromEntries(headers);
+}
+
+function notSendable(param: string, place: string): CommandRefusal {
+  return new CommandRefusal('argument_not_sendable', { param, place });
+}
