@@ -24,8 +24,11 @@ export default {
     ),
     rule(
       'modules-meet-at-their-index',
-      // The command, the JSONL reader and the worker threads import single files, to start without loading Nest.
-      { path: '^src/([^/]+)/', pathNot: [notSpecs, '^src/cli/', '^src/tools/jsonl/', 'worker\\.ts$'] },
+      // The command, the file readers that it uses and the worker threads import single files, to start without loading Nest.
+      {
+        path: '^src/([^/]+)/',
+        pathNot: [notSpecs, '^src/cli/', '^src/tools/jsonl/', '/(line-page|workspace\\.errors)\\.ts$', 'worker\\.ts$'],
+      },
       { path: '^src/[^/]+/', pathNot: ['^src/$1/', '^src/[^/]+/index\\.ts$'] },
     ),
     rule('examples-use-the-public-api', { path: '^examples/' }, { path: '^(src|dist)/', pathNot: '^dist/index\\.' }),

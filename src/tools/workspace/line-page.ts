@@ -1,6 +1,6 @@
-import { decodeCursor, encodeCursor, jsonBytes } from '../../kernel/index.js';
+import { jsonBytes } from '../../kernel/json.js';
+import { decodeCursor, encodeCursor } from '../../kernel/paging.js';
 import { assertText, hasUtf16Mark, markLength, peek, skipBytes, toUtf8 } from '../jsonl/index.js';
-import type { Snapshot } from './snapshot.js';
 import { WorkspaceErrors } from './workspace.errors.js';
 
 const LF = 0x0a;
@@ -9,6 +9,12 @@ const CR = 0x0d;
 const ESCAPE_BYTES = 6;
 /** Enough for a character and a line end, so that every page gets on, however low the reply limit. */
 const LEAST_BYTES = 64;
+
+export interface PagedFile {
+  /** Stays the same through appends, and changes when the file is replaced. */
+  readonly fileId: string;
+  read(start?: number): AsyncIterable<Buffer>;
+}
 
 export interface LinePageRequest {
   readonly path: string;
@@ -32,7 +38,7 @@ interface Place {
 }
 
 /** A page of lines whose JSON takes at most `budget` bytes. A cursor leads straight to its place in a UTF-8 file. */
-export async function linePage(file: Snapshot, request: LinePageRequest, budget: number): Promise<LinePage> {
+export async function linePage(file: PagedFile, request: LinePageRequest, budget: number): Promise<LinePage> {
   const cursor = decodeCursor(request.cursor, 'string', 'integer', 'integer');
   if (cursor && cursor[0] !== file.fileId) throw WorkspaceErrors.file_changed({ path: request.path });
   const start = cursor ? { offset: cursor[1], line: cursor[2] } : await findLine(file, request.from_line);
@@ -72,13 +78,13 @@ function fittingLength(line: Buffer, room: number): number {
   }
 }
 
-async function textFrom(file: Snapshot, offset: number): Promise<AsyncIterable<Buffer>> {
+async function textFrom(file: PagedFile, offset: number): Promise<AsyncIterable<Buffer>> {
   const { head, close } = await peek(file.read(), (_, size) => size >= 3);
   await close();
   return hasUtf16Mark(head) ? skipBytes(toUtf8(file.read()), offset) : file.read(markLength(head) + offset);
 }
 
-async function findLine(file: Snapshot, wanted: number): Promise<Place> {
+async function findLine(file: PagedFile, wanted: number): Promise<Place> {
   let [offset, line, afterCr] = [0, 1, false];
   for await (const chunk of toUtf8(file.read())) {
     for (let at = 0; at < chunk.length; at++, offset++) {
