@@ -1,7 +1,7 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { VERSION } from '../kernel/package.js';
 import { addAdminCommands } from './admin-commands.js';
-import { withFolders } from './options.js';
+import { withFolders, type BridgeFlags } from './options.js';
 
 /** Each command imports its code when it runs, so that `--help` and the small commands start quickly. */
 export function createProgram(): Command {
@@ -16,6 +16,14 @@ export function createProgram(): Command {
     .option('--host <host>', 'the address to listen on (default: 127.0.0.1)')
     .option('--port <port>', 'the port to listen on (default: 7420)')
     .action(async (flags: object) => (await import('./serve.js')).serve(flags));
+
+  program
+    .command('bridge')
+    .description('serve MCP on stdio with local files, relaying to a server with the key in PURSER_KEY')
+    .addOption(new Option('--url <url>', 'the server').env('PURSER_URL').default('http://127.0.0.1:7420'))
+    .option('--dir <dir>', 'the folder for tables and jobs, and the only one written to', '.purser')
+    .option('--allow <dir...>', 'another folder that calls may read from')
+    .action(async (flags: BridgeFlags) => (await import('./bridge/bridge.js')).bridge(flags));
 
   addAdminCommands(program);
   return program;

@@ -1,6 +1,7 @@
 import { Dispatcher } from '../actions/index.js';
 import { Keys } from '../admin/index.js';
 import { Log } from '../config/index.js';
+import { packageFile } from '../kernel/index.js';
 import { startServer } from '../server/index.js';
 import type { FolderFlags } from './options.js';
 import { settingsOf } from './settings-of.js';
@@ -39,7 +40,11 @@ function banner(url: string, firstKey: string | undefined): string {
     `  API docs  ${url}/api/docs`,
     '',
     ...(firstKey ? ['Your first admin key, shown only this once:', '', `  ${firstKey}`, ''] : []),
-    'Connect an MCP client:',
+    'Connect a coding agent, with files on its own machine:',
+    '',
+    `  claude mcp add purser --env PURSER_KEY=${key} -- node "${packageFile('dist/cli/main.js')}" bridge --url ${url}`,
+    '',
+    'Or connect over HTTP, with files on the server:',
     '',
     `  claude mcp add --transport http purser ${url}/mcp --header "Authorization: Bearer ${key}"`,
     '',

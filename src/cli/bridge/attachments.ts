@@ -1,0 +1,70 @@
+import { createHash } from 'node:crypto';
+import { basename } from 'node:path';
+import { Readable } from 'node:stream';
+import { tooLarge } from '../../kernel/common-errors.js';
+import { PurserError } from '../../kernel/errors.js';
+import { isJsonObject } from '../../kernel/json.js';
+import { readJsonLines, type JsonLine } from '../../tools/jsonl/index.js';
+import { WorkspaceErrors } from '../../tools/workspace/workspace.errors.js';
+import type { LocalFile } from './local-file.js';
+import { isReference, structured, type Reference } from './references.js';
+import type { Uploads } from './uploads.js';
+
+/** The server's defaults. A list of files is read whole. */
+const LIST_LIMITS = { line_bytes: 1024 * 1024, body_bytes: 4 * 1024 * 1024 };
+
+/** Refuses a number of files that the server would refuse, before any is uploaded. */
+export type CheckCount = (count: number) => Promise<void>;
+
+/** The `files` of a call, in either form, with workspace paths. Whatever is malformed is left for the server to name. */
+export async function uploadAttachments(sent: unknown, uploads: Uploads, checkCount: CheckCount): Promise<unknown> {
+  const given = structured(sent);
+  if (isReference(given)) return uploadList(given, uploads, checkCount);
+  if (!Array.isArray(given)) return isJsonObject(given) ? uploadEntry(given, uploads) : sent;
+
+  await checkCount(given.length);
+  const entries: unknown[] = [];
+  for (const entry of given) entries.push(await uploadEntry(structured(entry), uploads));
+  return entries;
+}
+
+async function uploadEntry(entry: unknown, uploads: Uploads, keepsName = true): Promise<unknown> {
+  if (!isJsonObject(entry) || typeof entry.path !== 'string' || entry.path === '') return entry;
+  const isNamed = keepsName && (entry.name ?? '') !== '';
+  return { ...entry, name: isNamed ? entry.name : basename(entry.path), path: await uploads.add(entry.path) };
+}
+
+/** Each entry of the uploaded list stands on its old line, so a refusal's `line` is true of the local file. */
+async function uploadList({ file, sha256, columns }: Reference, uploads: Uploads, checkCount: CheckCount) {
+  const list = await uploads.open(file);
+  const lines = await list.use(() => readList(list, sha256));
+  await checkCount(lines.length);
+
+  const picked = columns ? [structured(columns)].flat() : undefined;
+  let [text, reached] = ['', 1];
+  for (const { line, value } of lines) {
+    const entry = await uploadEntry(value, uploads, picked?.includes('name')).catch((error: unknown) => {
+      throw error instanceof PurserError ? new PurserError(error.code, { ...error.fields, line }) : error;
+    });
+    text += '\n'.repeat(Math.max(line - reached, text ? 1 : 0)) + JSON.stringify(entry);
+    reached = line;
+  }
+  const bytes = Buffer.from(text);
+  return {
+    file: await uploads.addAs(list.path, { size: bytes.length, read: () => Readable.from([bytes]) }),
+    columns: picked && [...new Set([...picked, 'name'])],
+  };
+}
+
+async function readList(list: LocalFile, expected: unknown): Promise<JsonLine[]> {
+  if (list.size > LIST_LIMITS.body_bytes) throw tooLarge('body_bytes', LIST_LIMITS.body_bytes, { field: 'files' });
+  if (typeof expected === 'string' && expected !== '') {
+    const hash = createHash('sha256');
+    for await (const chunk of list.read()) hash.update(chunk);
+    const sha256 = hash.digest('hex');
+    if (sha256 !== expected.toLowerCase()) throw WorkspaceErrors.file_changed({ path: list.path, sha256 });
+  }
+  const batches: JsonLine[][] = [];
+  for await (const batch of readJsonLines(list.read(), { field: 'files', ...LIST_LIMITS })) batches.push(batch);
+  return batches.flat();
+}

@@ -1,0 +1,22 @@
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import type { BridgeFlags } from '../options.js';
+import { Endpoint } from './endpoint.js';
+import { Folders } from './folders.js';
+import { Relay } from './relay.js';
+import { warn } from './replies.js';
+import { stdioServer } from './stdio-server.js';
+
+/** Time to cancel the calls under way and take their uploads back. */
+const FAREWELL_MS = 1500;
+
+export async function bridge({ url, dir, allow = [] }: BridgeFlags): Promise<void> {
+  const relay = new Relay(new Endpoint(url, process.env.PURSER_KEY), await Folders.open(dir, allow));
+  const connection = serveStdio(() => stdioServer(relay), { onerror: warn });
+  const stop = () => {
+    connection.close().catch(warn);
+    setTimeout(() => process.exit(0), FAREWELL_MS).unref();
+  };
+  process.once('SIGINT', stop).once('SIGTERM', stop);
+  process.stdin.once('end', stop);
+  await relay.start();
+}

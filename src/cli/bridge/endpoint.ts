@@ -1,0 +1,84 @@
+import { setTimeout } from 'node:timers/promises';
+import { Errors } from '../../kernel/common-errors.js';
+import { codeOf, messageOf, PurserError, SetupError } from '../../kernel/errors.js';
+import { isJsonObject, tryParseJson } from '../../kernel/json.js';
+import { warn } from './replies.js';
+import type { Task } from './task.js';
+
+/** How long a restart may take. A server that has never answered is not waited for. */
+const PATIENCE_MS = 20_000;
+const PAUSE_MS = 250;
+/** The server reports on a call each second, so this much silence means that the connection is dead. */
+export const SILENCE_MS = 60_000;
+
+/** The server's address and key, and what to do when it does not answer. */
+export class Endpoint {
+  readonly url: string;
+  readonly authorization: string;
+  private readonly key: string;
+  private hasAnswered = false;
+  private lastWarning?: string;
+
+  constructor(url: string, key = '') {
+    const parsed = URL.parse(url.trim());
+    if (!parsed || !/^https?:$/.test(parsed.protocol)) {
+      throw new SetupError(`--url must start with http:// or https://, and is ${url}.`);
+    }
+    this.url = parsed.origin + parsed.pathname.replace(/(?:\/mcp|\/api\/v1)?\/*$/, '');
+    this.key = key.trim().replace(/^Bearer +/i, '');
+    this.authorization = `Bearer ${this.key}`;
+  }
+
+  /** Unless the request `isRepeatable`, it is sent again only if the server cannot have begun on it. */
+  async persist<Result>(task: Task, attempt: () => Promise<Result>, isRepeatable = true): Promise<Result> {
+    for (let deadline: number | undefined; ;) {
+      try {
+        if (!/^[!-~]+$/.test(this.key)) throw this.refusal(401, '');
+        task.signal?.throwIfAborted();
+        const result = await attempt();
+        [this.hasAnswered, this.lastWarning] = [true, undefined];
+        return result;
+      } catch (error) {
+        task.signal?.throwIfAborted();
+        if (!(error instanceof PurserError)) throw error;
+        const neverBegan = error.code === 'rate_limited' || error.fields.cause === 'ECONNREFUSED';
+        const mayPass = neverBegan || (isRepeatable && error.code === 'unavailable');
+        deadline ??= Date.now() + (this.hasAnswered ? PATIENCE_MS : 0);
+        if (!mayPass || Date.now() >= deadline) throw this.noted(error);
+        task.report?.('waiting for the server');
+        await setTimeout(Number(error.fields.retry_after_ms ?? PAUSE_MS), undefined, { signal: task.signal });
+      }
+    }
+  }
+
+  lost(error: unknown): PurserError {
+    if (error instanceof PurserError) return error;
+    const root = (error as Error).cause ?? error;
+    return Errors.unavailable({ reason: 'no_server', url: this.url, cause: codeOf(root) ?? messageOf(root) });
+  }
+
+  refusal(status: number, body: string): PurserError {
+    if (status === 401) return Errors.unauthenticated({ reason: this.key ? 'wrong_key' : 'no_key', url: this.url });
+    const reply = tryParseJson(body);
+    if (!isJsonObject(reply) || typeof reply.error !== 'string') return this.lost(`HTTP ${status}`);
+    const { ok: _, error, ...fields } = reply;
+    return new PurserError(error, fields);
+  }
+
+  private noted(error: PurserError): PurserError {
+    if (error.fields.url === undefined && error.fields.header === undefined) return error;
+    const warning = explain(error);
+    if (warning !== this.lastWarning) warn(warning);
+    this.lastWarning = warning;
+    return error;
+  }
+}
+
+/** For the person who set the bridge up. */
+export function explain({ code, fields }: PurserError): string {
+  const { reason, url, cause } = fields;
+  if (reason === 'no_key') return `${code}: There is no key. Put one in the variable PURSER_KEY.`;
+  if (reason === 'wrong_key') return `${code}: ${String(url)} does not accept the key in PURSER_KEY.`;
+  if (reason === 'no_server') return `${code}: No Purser server answers at ${String(url)} (${String(cause)}).`;
+  return `${code}: The server refused the request: ${JSON.stringify(fields)}`;
+}

@@ -1,0 +1,98 @@
+import { constants, createReadStream } from 'node:fs';
+import { copyFile, stat, writeFile } from 'node:fs/promises';
+import { Errors, invalidArguments } from '../../kernel/common-errors.js';
+import { hasUtf16Mark, markLength } from '../../tools/jsonl/index.js';
+import { statOf } from './folders.js';
+import type { Entry, JobLedger } from './job-ledger.js';
+import { moveInto } from './scratch.js';
+
+const [LF, CR, SPACE] = [0x0a, 0x0d, 0x20];
+/**
+ * An addition this large is made to a copy, which then replaces the job, so that not even a reader who knows nothing of
+ * the ledger sees half of it. A smaller one is a single write in place, and costs the same however long the job is.
+ */
+const COPY_FROM_BYTES = 4 * 1024 * 1024;
+
+export interface Addition {
+  readonly file: string;
+  /** A scratch file with the rows. */
+  readonly source: string;
+  readonly rows: number;
+}
+
+interface Tally {
+  readonly rows: number;
+  readonly endsLine: boolean;
+}
+
+/** Appends tables to the job files in `DIR`. */
+export class Jobs {
+  private readonly tallies = new Map<string, Tally & { version: string }>();
+
+  constructor(private readonly ledger: JobLedger) {}
+
+  /** Gives the rows that each file then has. A call that was appended before gets the same answer again. */
+  append(callId: string, additions: readonly Addition[], scratch: string): Promise<number[]> {
+    return this.ledger.locked(async () => {
+      const entries = (await this.ledger.receipt(callId)) ?? (await this.add(callId, additions, scratch));
+      // The server never sees `into`, so it cannot tell that a key came back with another job.
+      if (entries.some(({ file }, index) => file !== additions[index]?.file)) throw Errors.idempotency_conflict();
+      return entries.map(({ rowsAfter }) => rowsAfter);
+    });
+  }
+
+  private async add(callId: string, additions: readonly Addition[], scratch: string): Promise<Entry[]> {
+    const steps = await Promise.all(additions.map((addition) => this.prepare(addition)));
+    const entries = steps.map(({ entry }) => entry);
+    await this.ledger.commit(callId, entries, scratch, async () => {
+      for (const { finish } of steps) await finish();
+    });
+    for (const { file, rowsAfter } of entries) {
+      this.tallies.set(file, { rows: rowsAfter, endsLine: true, version: await versionOf(file) });
+    }
+    return entries;
+  }
+
+  private async prepare({ file, source, rows }: Addition) {
+    const before = await statOf(file);
+    const tally = before ? await this.tally(file) : { rows: 0, endsLine: true };
+    async function* bytes() {
+      if (!tally.endsLine) yield '\n';
+      yield* createReadStream(source, { highWaterMark: inPlace ? COPY_FROM_BYTES : undefined });
+    }
+    const inPlace = before !== undefined && (await stat(source)).size < COPY_FROM_BYTES;
+    const target = inPlace ? file : `${source}.job`;
+    const write = () => writeFile(target, bytes(), { flag: 'a', flush: true });
+    if (!inPlace) {
+      if (before) await copyFile(file, target, constants.COPYFILE_FICLONE);
+      await write();
+    }
+    const inode = String((await stat(target, { bigint: true })).ino);
+    const entry = { file, inode, sizeBefore: Number(before?.size ?? 0), rowsAfter: tally.rows + rows };
+    return { entry, finish: inPlace ? write : () => moveInto(file, target) };
+  }
+
+  private async tally(file: string): Promise<Tally> {
+    const known = this.tallies.get(file);
+    return known?.version === (await versionOf(file)) ? known : countRows(file);
+  }
+}
+
+async function versionOf(file: string): Promise<string> {
+  const { ino, size, ctimeNs } = await stat(file, { bigint: true });
+  return [ino, size, ctimeNs].join();
+}
+
+async function countRows(file: string): Promise<Tally> {
+  let [rows, inRow, isFirst] = [0, false, true];
+  for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
+    if (isFirst && hasUtf16Mark(chunk)) throw invalidArguments({ field: 'into', rule: 'encoding', expected: 'UTF-8' });
+    for (let at = isFirst ? markLength(chunk) : 0; at < chunk.length; at++) {
+      const byte = chunk[at] ?? 0;
+      if (byte === LF || byte === CR) inRow = false;
+      else if (!inRow && byte > SPACE) [inRow, rows] = [true, rows + 1];
+    }
+    isFirst = false;
+  }
+  return { rows, endsLine: !inRow };
+}

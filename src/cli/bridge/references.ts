@@ -1,0 +1,52 @@
+import { isJsonObject, tryParseJson, type JsonObject } from '../../kernel/json.js';
+import type { Uploads } from './uploads.js';
+
+const REFERENCE_KEYS = ['file', 'columns', 'sha256'];
+
+export type Reference = JsonObject & { file: string };
+
+/** With any other key it is data, or a mistake that the server will name. */
+export function isReference(value: unknown): value is Reference {
+  return (
+    isJsonObject(value) &&
+    typeof value.file === 'string' &&
+    Object.keys(value).every((key) => REFERENCE_KEYS.includes(key))
+  );
+}
+
+/** Some clients send a structure as text. */
+export function structured(sent: unknown): unknown {
+  return typeof sent === 'string' && /^\s*[[{]/.test(sent) ? (tryParseJson(sent) ?? sent) : sent;
+}
+
+export async function uploaded(reference: Reference, uploads: Uploads): Promise<Reference> {
+  return { ...reference, file: await uploads.add(reference.file) };
+}
+
+/** `isText` tells whether the command takes a parameter as text, which is never parsed, whatever it looks like. */
+export async function uploadParams(sent: unknown, uploads: Uploads, isText: (name: string) => Promise<boolean>) {
+  const params = structured(sent);
+  if (!isJsonObject(params)) return sent;
+  const entries: [string, unknown][] = [];
+  for (const [name, raw] of Object.entries(params)) {
+    const value = structured(raw);
+    const namesFile = isReference(value) && (typeof raw !== 'string' || !(await isText(name)));
+    entries.push([name, namesFile ? await uploaded(value, uploads) : raw]);
+  }
+  return Object.fromEntries(entries);
+}
+
+/** A script goes on calling each input by the name that the agent gave it. */
+export async function uploadScript(args: JsonObject, uploads: Uploads): Promise<JsonObject> {
+  const [code, sent] = [structured(args.code), { ...args }];
+  if (isReference(code)) sent.code = await uploaded(code, uploads);
+  if (!args.inputs) return sent;
+
+  const inputs: unknown[] = [];
+  for (const item of [structured(args.inputs)].flat()) {
+    const input = typeof item === 'string' ? { path: item } : item;
+    const file = isJsonObject(input) ? (input.file ?? input.path) : undefined;
+    inputs.push(typeof file === 'string' ? { path: file, ...(input as object), file: await uploads.add(file) } : item);
+  }
+  return { ...sent, inputs };
+}

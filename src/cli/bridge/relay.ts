@@ -1,0 +1,145 @@
+import { randomUUID } from 'node:crypto';
+import { invalidArguments } from '../../kernel/common-errors.js';
+import type { JsonObject } from '../../kernel/json.js';
+import { uploadAttachments } from './attachments.js';
+import { CommandFacts } from './command-facts.js';
+import { Downloads } from './downloads.js';
+import type { Endpoint } from './endpoint.js';
+import { FilesTool } from './files-tool.js';
+import type { Folders } from './folders.js';
+import { JobLedger } from './job-ledger.js';
+import { Jobs } from './jobs.js';
+import { localTool, type Tool } from './listing.js';
+import { uploadParams, uploadScript } from './references.js';
+import { RemoteFiles } from './remote-files.js';
+import { replyOf, warn, type Reply } from './replies.js';
+import { sweepScratch } from './scratch.js';
+import type { Task } from './task.js';
+import { sweepUploads, Uploads } from './uploads.js';
+import { Upstream } from './upstream.js';
+
+const JOB_NAME = /^[A-Za-z0-9_-]{1,64}$/;
+
+/** Takes a call from the agent to the server and back, and moves its files. */
+export class Relay {
+  readonly upstream: Upstream;
+  private readonly remote: RemoteFiles;
+  private readonly ledger: JobLedger;
+  private readonly downloads: Downloads;
+  private readonly files: FilesTool;
+  /** The latest listing, which says what the caller's scopes open. */
+  private known: Tool[] = [];
+
+  constructor(
+    endpoint: Endpoint,
+    private readonly folders: Folders,
+  ) {
+    this.upstream = new Upstream(endpoint);
+    this.remote = new RemoteFiles(endpoint);
+    this.ledger = new JobLedger(folders);
+    this.downloads = new Downloads(this.remote, folders, new Jobs(this.ledger));
+    this.files = new FilesTool(folders, this.ledger);
+  }
+
+  /** Clears up after a bridge that crashed. Asking for the tools also reports a wrong key or address at once. */
+  async start(): Promise<void> {
+    await Promise.all([
+      this.ledger.tidy().catch(warn),
+      sweepScratch(this.folders).catch(warn),
+      this.tools().then(
+        () => sweepUploads(this.remote, {}),
+        () => undefined,
+      ),
+    ]);
+  }
+
+  async tools(task?: Task): Promise<Tool[]> {
+    const { tools } = await this.upstream.request<{ tools: Tool[] }>('tools/list', {}, task);
+    return (this.known = tools.map((tool) => localTool(tool, this.folders)));
+  }
+
+  async call(name: string, args: JsonObject, origin: Task): Promise<Reply> {
+    const task = { ...origin, profile: profileOf(args) };
+    const isGranted = () => (name === 'files' ? this.fileActions().includes(args.action) : this.tool(name));
+    // A profile may have gained a scope since the last listing.
+    if (!isGranted() || (args.into && !this.tool(name)?.inputSchema.properties.into)) await this.tools(task);
+    const tool = this.tool(name);
+    if (!tool) return this.upstream.call(name, args, task, false);
+    if (name === 'files') return { ok: true, ...(await this.files.run(args, this.fileActions())) };
+    if (name === 'script_run') return this.withFiles(tool, task, undefined, (uploads) => uploadScript(args, uploads));
+
+    const takesKey = tool.inputSchema.properties.idempotency_key && (args.idempotency_key ?? '') === '';
+    const keyed = takesKey ? { ...args, idempotency_key: randomUUID() } : args;
+    return name === 'tool_run' ? this.runCommand(tool, keyed, task) : this.send(tool, keyed, task);
+  }
+
+  private async runCommand(tool: Tool, args: JsonObject, task: Task): Promise<Reply> {
+    // A caller who may not use `into` gets the server's refusal of it.
+    const into = tool.inputSchema.properties.into ? jobOf(args.into) : undefined;
+    // Once the command has run, it is too late to find that its tables have nowhere to go.
+    await this.folders.inDir('tables');
+    const command = new CommandFacts(this.upstream, args, task);
+    return this.withFiles(tool, task, into, async (uploads) => ({
+      ...args,
+      params: await uploadParams(args.params, uploads, (name) => command.takesText(name)),
+      files: await uploadAttachments(args.files, uploads, (count) => command.checkFileCount(count)),
+      ...(into !== undefined && { into: undefined }),
+    }));
+  }
+
+  private async withFiles(
+    tool: Tool,
+    task: Task,
+    into: string | undefined,
+    upload: (uploads: Uploads) => Promise<JsonObject>,
+  ): Promise<Reply> {
+    const mayUpload = async () => {
+      if (!this.fileActions().includes('write')) await this.tools(task);
+      return this.fileActions().includes('write');
+    };
+    const uploads = new Uploads(this.remote, this.folders, this.ledger, task, mayUpload);
+    try {
+      const args = await upload(uploads);
+      const reply = uploads.localised(await this.send(tool, args, task));
+      return await this.downloads.bring(reply, into, task).then(
+        () => reply,
+        // The command has run. The same call with this key fetches its tables, and does not run it again.
+        (error: unknown) => ({ ...replyOf(error), call_id: reply.call_id, idempotency_key: args.idempotency_key }),
+      );
+    } finally {
+      await uploads.remove();
+    }
+  }
+
+  private send({ name, annotations }: Tool, args: JsonObject, task: Task): Promise<Reply> {
+    const { idempotency_key } = args;
+    // A script that is run again repeats its calls.
+    const isRepeatable = name !== 'script_run' && (idempotency_key !== undefined || annotations?.readOnlyHint === true);
+    return this.upstream.call(name, args, task, isRepeatable).catch((error: unknown) => {
+      const reply = replyOf(error);
+      return reply.error === 'unavailable' ? { ...reply, idempotency_key } : reply;
+    });
+  }
+
+  private tool(name: string): Tool | undefined {
+    return this.known.find((tool) => tool.name === name);
+  }
+
+  private fileActions(): unknown[] {
+    return this.tool('files')?.inputSchema.properties.action?.enum ?? [];
+  }
+}
+
+function jobOf(into: unknown): string | undefined {
+  if ((into ?? '') === '') return undefined;
+  const name = typeof into === 'number' ? String(into) : into;
+  if (typeof name === 'string' && JOB_NAME.test(name)) return name;
+  throw invalidArguments({ field: 'into', rule: 'pattern', expected: JOB_NAME.source });
+}
+
+/** It travels in a header too. */
+function profileOf({ agent_profile }: JsonObject): string | undefined {
+  if ((agent_profile ?? '') === '') return undefined;
+  if (typeof agent_profile === 'string' && /^[ -~]+$/.test(agent_profile)) return agent_profile;
+  throw invalidArguments({ field: 'agent_profile', rule: 'format' });
+}

@@ -1,0 +1,41 @@
+import { ProtocolError } from '@modelcontextprotocol/server';
+import { codeOf, messageOf, PurserError } from '../../kernel/errors.js';
+import { isJsonObject, jsonBytes, type JsonObject } from '../../kernel/json.js';
+
+/** With the JSON-RPC envelope, this stays within 4 KB. */
+const RESULT_BYTES = 3800;
+
+export type Reply = JsonObject & { ok: boolean };
+
+export function warn(problem: unknown): void {
+  console.error(`purser bridge: ${messageOf(problem)}`);
+}
+
+export function resultOf(reply: Reply) {
+  const content = [{ type: 'text' as const, text: JSON.stringify(reply) }];
+  return reply.ok ? { content, structuredContent: reply } : { content, isError: true };
+}
+
+/** A failure in the server's form. The protocol's own errors are thrown on. */
+export function replyOf(error: unknown): Reply {
+  if (error instanceof ProtocolError) throw error;
+  if (error instanceof PurserError) return { ok: false, error: error.code, ...error.fields };
+  if (isJsonObject(error) && error.name === 'AbortError') return { ok: false, error: 'cancelled' };
+  warn(error);
+  if (!isJsonObject(error) || !('syscall' in error)) return { ok: false, error: 'internal' };
+  return { ok: false, error: 'unavailable', reason: 'local_disk', cause: codeOf(error), path: error.path };
+}
+
+export function tablesOf(reply: Reply): [string, JsonObject][] {
+  return isJsonObject(reply.tables) ? Object.entries(reply.tables as Record<string, JsonObject>) : [];
+}
+
+/** A result holds its reply twice. A head that is only a sample gives up rows to make room, but keeps its first. */
+export function shortenHeads(reply: Reply): void {
+  const heads = tablesOf(reply).flatMap(([, { head, complete }]) => (!complete && Array.isArray(head) ? [head] : []));
+  while (jsonBytes(resultOf(reply)) > RESULT_BYTES) {
+    const [longest] = heads.sort((a, b) => b.length - a.length);
+    if (!longest || longest.length <= 1) return;
+    longest.pop();
+  }
+}

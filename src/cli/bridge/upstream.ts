@@ -1,0 +1,82 @@
+import { randomUUID } from 'node:crypto';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { ProtocolError } from '@modelcontextprotocol/server';
+import { Errors } from '../../kernel/common-errors.js';
+import type { JsonObject } from '../../kernel/json.js';
+import { SILENCE_MS, type Endpoint } from './endpoint.js';
+import type { Reply } from './replies.js';
+import type { Task } from './task.js';
+
+const REVISION = '2025-06-18';
+
+/**
+ * Requests to the server's `/mcp`. It keeps no session, so each has a transport of its own, and a restart leaves
+ * nothing to mend. Under this revision a call outlives a broken connection, and a retry collects its reply.
+ */
+export class Upstream {
+  constructor(private readonly endpoint: Endpoint) {}
+
+  request<Result>(method: string, params: JsonObject = {}, task: Task = {}, isRepeatable = true): Promise<Result> {
+    return this.endpoint.persist(task, () => this.exchange(method, params, task) as Promise<Result>, isRepeatable);
+  }
+
+  async call(name: string, args: JsonObject, task: Task, isRepeatable = true): Promise<Reply> {
+    const params = { name, arguments: args, _meta: { progressToken: 1 } };
+    const { content } = await this.request<{ content: [{ text: string }] }>('tools/call', params, task, isRepeatable);
+    return JSON.parse(content[0].text) as Reply;
+  }
+
+  private async exchange(method: string, params: JsonObject, { signal, report }: Task): Promise<unknown> {
+    // The server finds a call to cancel by key and id, and several bridges may share a key.
+    const id = randomUUID();
+    const transport = await this.connect();
+    let silence: NodeJS.Timeout | undefined;
+    const ended = new AbortController();
+    try {
+      return await new Promise((resolve, reject) => {
+        const lose = (error: unknown) => {
+          reject(this.endpoint.lost(error));
+        };
+        const cancel = () => {
+          reject(Errors.cancelled());
+          this.cancel(id).catch(() => undefined);
+        };
+        silence = setTimeout(lose, SILENCE_MS, 'ETIMEDOUT');
+        signal?.addEventListener('abort', cancel, { signal: ended.signal });
+        transport.onerror = lose;
+        transport.onmessage = (message) => {
+          silence?.refresh();
+          if ('result' in message) resolve(message.result);
+          else if ('error' in message) {
+            reject(new ProtocolError(message.error.code, message.error.message, message.error.data));
+          } else if (typeof message.params?.message === 'string') report?.(message.params.message);
+        };
+        transport.send({ jsonrpc: '2.0', id, method, params }).catch(lose);
+      });
+    } finally {
+      clearTimeout(silence);
+      ended.abort();
+      await transport.close();
+    }
+  }
+
+  private async cancel(requestId: string): Promise<void> {
+    const transport = await this.connect();
+    await transport.send({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId } });
+  }
+
+  private async connect(): Promise<StreamableHTTPClientTransport> {
+    const { url, authorization } = this.endpoint;
+    const transport = new StreamableHTTPClientTransport(new URL(`${url}/mcp`), {
+      requestInit: { headers: { authorization } },
+      fetch: async (target, init) => {
+        const response = await fetch(target, { ...init, redirect: 'manual' });
+        if (!response.ok) throw this.endpoint.refusal(response.status, await response.text());
+        return response;
+      },
+    });
+    transport.setProtocolVersion(REVISION);
+    await transport.start();
+    return transport;
+  }
+}
