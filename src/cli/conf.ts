@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { readEntries, type ConfChange, type ConfEntry, type KindSchema } from '../admin/index.js';
 import { explainRefusal } from '../config/index.js';
-import { PurserError, type JsonObject } from '../kernel/index.js';
+import { PurserError, SetupError, type JsonObject } from '../kernel/index.js';
 import { asAdmin, type AdminClient } from './admin-client.js';
 import { changedKeys, writeChange } from './conf-writer.js';
 import type { AdminFlags } from './options.js';
@@ -9,16 +9,22 @@ import { confDirOf } from './settings-of.js';
 
 type ConfFlags = AdminFlags & { readonly prune?: boolean; readonly exitCode?: boolean };
 
+interface SendOptions {
+  readonly prune?: boolean;
+  readonly onFault?: (error: SetupError) => void;
+}
+
 const DIFFERENT = 3;
 const LABELS = { create: 'only in the folder', update: 'differs', extra: 'only in the database', delete: 'deleted' };
 
 export function diff(flags: ConfFlags): Promise<void> {
   return asAdmin(flags, async (client) => {
-    const { changes } = await send(client, 'diff', confDirOf(flags));
+    const { changes, complete } = await send(client, 'diff', confDirOf(flags), { onFault: reportFault });
     for (const change of changes) {
       console.log(`${change.kind}/${change.name}: ${LABELS[change.change]}`);
       if (change.change === 'update') printKeys(change);
     }
+    if (!complete) return;
     if (changes.length === 0) console.log('The folder and the database agree.');
     else if (flags.exitCode) process.exitCode = DIFFERENT;
   });
@@ -26,10 +32,12 @@ export function diff(flags: ConfFlags): Promise<void> {
 
 export function apply(flags: ConfFlags): Promise<void> {
   return asAdmin(flags, async (client) => {
-    const { changes } = await send(client, 'apply', confDirOf(flags), flags.prune);
+    const { prune } = flags;
+    const { changes, complete } = await send(client, 'apply', confDirOf(flags), { prune, onFault: reportFault });
     const made = changes.filter(({ change }) => change !== 'extra');
     for (const { kind, name, change } of made) console.log(`${kind}/${name}: ${change}d`);
-    if (made.length === 0) console.log('Nothing to change.');
+    if (complete && made.length === 0) console.log('Nothing to change.');
+    if (!complete && prune) console.error('purser: Nothing was pruned, because a file is faulty.');
   });
 }
 
@@ -46,16 +54,46 @@ export function exportToFolder(flags: ConfFlags): Promise<void> {
   });
 }
 
-async function send(client: AdminClient, verb: 'diff' | 'apply', confDir: string, prune = false) {
+/** With `onFault`, a faulty entry of an independent kind is left out, and the rest go on. Any other stops it all. */
+async function send(
+  client: AdminClient,
+  verb: 'diff' | 'apply',
+  confDir: string,
+  { prune, onFault }: SendOptions = {},
+) {
   const { kinds } = await client<{ kinds: KindSchema[] }>('GET /conf/kinds');
-  const entries = kinds.flatMap((kind) => readEntries(confDir, kind));
-  try {
-    const sent = entries.map(({ kind, name, spec }) => ({ kind, name, spec }));
-    return { entries, ...(await client<{ changes: ConfChange[] }>(`POST /conf/${verb}`, { entries: sent, prune })) };
-  } catch (error) {
-    const entry = error instanceof PurserError ? entryOf(entries, error.fields) : undefined;
-    throw entry ? explainRefusal(error, entry.locate) : error;
+  const incomplete = new Set<string>();
+  const leaveOut = (plural: string, error: unknown) => {
+    const kind = kinds.find((candidate) => candidate.plural === plural);
+    if (!onFault || !kind?.independent || !(error instanceof SetupError)) throw error;
+    incomplete.add(plural);
+    onFault(error);
+  };
+  const entries = kinds.flatMap((kind) =>
+    readEntries(confDir, kind, (error) => {
+      leaveOut(kind.plural, error);
+    }),
+  );
+  for (;;) {
+    try {
+      // What a faulty file names is not missing from the folder, so it must be neither deleted nor listed as extra.
+      const sent = entries.map(({ kind, name, spec }) => ({ kind, name, spec }));
+      const body = { entries: sent, prune: prune === true && incomplete.size === 0 };
+      const reply = await client<{ changes: ConfChange[] }>(`POST /conf/${verb}`, body);
+      const changes = reply.changes.filter(({ kind, change }) => change !== 'extra' || !incomplete.has(kind));
+      return { entries, changes, complete: incomplete.size === 0 };
+    } catch (error) {
+      const entry = error instanceof PurserError ? entryOf(entries, error.fields) : undefined;
+      if (!entry) throw error;
+      leaveOut(entry.kind, explainRefusal(error, entry.locate));
+      entries.splice(entries.indexOf(entry), 1);
+    }
   }
+}
+
+function reportFault(error: SetupError): void {
+  console.error(`purser: ${error.message}`);
+  process.exitCode = 1;
 }
 
 function entryOf(entries: ConfEntry[], { kind, name }: { kind?: unknown; name?: unknown }): ConfEntry | undefined {

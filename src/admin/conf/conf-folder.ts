@@ -10,6 +10,7 @@ const CONF_FILE = /^[^.].*\.(?:ya?ml|json)$/i;
 export interface KindSchema {
   readonly plural: string;
   readonly schema: JsonSchema;
+  readonly independent?: boolean;
 }
 
 export interface ConfEntry {
@@ -22,6 +23,8 @@ export interface ConfEntry {
   /** `file:line: key` for a field of the entry. */
   readonly locate: (field: string) => string;
 }
+
+type OnFault = (error: unknown, path: string) => void;
 
 /** The files of a kind: `<plural>.yaml` maps names to entries, and each file in `<plural>/` is one entry. */
 export function filesOf(confDir: string, plural: string): { shared: string[]; single: string[] } {
@@ -38,7 +41,7 @@ export function filesOf(confDir: string, plural: string): { shared: string[]; si
 }
 
 /** Reads a kind's entries. A faulty file is given to `onFault`, which may let the others go on. */
-export function readEntries(confDir: string, kind: KindSchema, onFault = rethrow): ConfEntry[] {
+export function readEntries(confDir: string, kind: KindSchema, onFault: OnFault = rethrow): ConfEntry[] {
   const { shared, single } = filesOf(confDir, kind.plural);
   const entries = new Map<string, ConfEntry>();
   for (const path of [...shared, ...single]) {
@@ -50,7 +53,7 @@ export function readEntries(confDir: string, kind: KindSchema, onFault = rethrow
         entries.set(entry.name, entry);
       }
     } catch (error) {
-      onFault(error);
+      onFault(error, path);
     }
   }
   return [...entries.values()];

@@ -39,16 +39,17 @@ export class ConfService {
     return this.providers.extending<Store>(ResourceStore).sort((a, b) => a.kind.seedOrder - b.kind.seedOrder);
   }
 
-  schemaOf({ kind }: Store): KindSchema {
-    return { plural: kind.plural, schema: publishedSchema(DtoShape.of(kind.spec).schema) };
+  schemaOf({ kind: { plural, independent, spec } }: Store): KindSchema {
+    return { plural, independent, schema: publishedSchema(DtoShape.of(spec).schema) };
   }
 
   /** Stores the entry, unless it was seeded or applied before, or an admin has made one of that name. */
-  async seed(call: CallContext, store: Store, entry: EntryInput): Promise<void> {
+  async seed(call: CallContext, store: Store, entry: EntryInput): Promise<boolean> {
     const spec = this.parse(store, entry);
-    await call.db.transaction(async () => {
+    return call.db.transaction(async () => {
       const isNew = (await this.markSeeded(call, entry)) && !(await store.find(call, entry.name));
       if (isNew) await store.put(call, entry.name, spec);
+      return isNew;
     });
   }
 

@@ -1,28 +1,102 @@
-import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { statSync } from 'node:fs';
+import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import { Dispatcher } from '../../actions/index.js';
-import { explainRefusal, Settings } from '../../config/index.js';
-import { readEntries } from './conf-folder.js';
+import { explainRefusal, Log, Settings } from '../../config/index.js';
+import { Jobs } from '../../database/index.js';
+import { SetupError } from '../../kernel/index.js';
+import type { ResourceStore } from '../resources/resource-store.js';
+import { filesOf, readEntries, type ConfEntry } from './conf-folder.js';
 import { ConfService } from './conf.service.js';
 
-/** Seeds the database from the conf folder at the start. A faulty entry stops it, named by file, line and key. */
+/** Polled, because change events do not cross every mount, and miss a folder that is made or swapped later. */
+const LOOK_EVERY_MS = 500;
+
+type Store = ResourceStore<object>;
+
+/**
+ * Seeds the database from the conf folder. A faulty entry stops the start, named by file, line and key. For a kind of
+ * independent entries it is only logged, and new files are also seeded while the server runs.
+ */
 @Injectable()
-export class Seeder implements OnApplicationBootstrap {
+export class Seeder implements OnModuleInit, OnApplicationBootstrap {
+  /** Each file's stamp at the last look, and when it was last read. */
+  private readonly seen = new Map<string, string>();
+  private readonly read = new Map<string, string>();
+  private watched: Store[] = [];
+
   constructor(
     private readonly conf: ConfService,
     private readonly dispatcher: Dispatcher,
     private readonly settings: Settings,
+    private readonly jobs: Jobs,
+    private readonly log: Log,
   ) {}
+
+  onModuleInit(): void {
+    const { conf_dir } = this.settings;
+    if (conf_dir !== undefined) this.jobs.every('conf folder', LOOK_EVERY_MS, () => this.look(conf_dir));
+  }
 
   async onApplicationBootstrap(): Promise<void> {
     const { conf_dir } = this.settings;
     if (conf_dir === undefined) return;
-    const call = await this.dispatcher.internalCall('conf');
-    for (const store of this.conf.stores()) {
-      for (const entry of readEntries(conf_dir, this.conf.schemaOf(store))) {
-        await this.conf.seed(call, store, entry).catch((error: unknown) => {
-          throw explainRefusal(error, entry.locate);
-        });
+    const stores = this.conf.stores();
+    for (const store of stores) {
+      if (store.kind.independent) await this.seedFiles(conf_dir, store, stampsOf(conf_dir, store));
+      else for (const entry of readEntries(conf_dir, this.conf.schemaOf(store))) await this.seed(store, entry);
+    }
+    this.watched = stores.filter(({ kind }) => kind.independent);
+  }
+
+  /** A file must be the same at two looks, or one that is still being written could be seeded in part. */
+  private async look(confDir: string): Promise<void> {
+    for (const store of this.watched) {
+      const stamps = [...stampsOf(confDir, store)];
+      const due = stamps.filter(([path, stamp]) => this.seen.get(path) === stamp && this.read.get(path) !== stamp);
+      for (const [path, stamp] of stamps) this.seen.set(path, stamp);
+      if (due.length > 0) await this.seedFiles(confDir, store, new Map(due));
+    }
+  }
+
+  private async seedFiles(confDir: string, store: Store, stamps: Map<string, string>): Promise<void> {
+    const report = (error: unknown, file: string) => {
+      if (!(error instanceof SetupError)) throw error;
+      if (stamps.has(file)) this.log.error(error.message, { file });
+    };
+    for (const entry of readEntries(confDir, this.conf.schemaOf(store), report)) {
+      const { kind, name, path: file } = entry;
+      if (!stamps.has(file)) continue;
+      try {
+        const isNew = await this.seed(store, entry);
+        if (this.watched.length === 0) continue;
+        const message = isNew ? 'Seeded a new entry.' : 'Seeded before: `purser conf apply` applies a change.';
+        this.log.info(message, { kind, name, file });
+      } catch (error) {
+        report(error, file);
       }
     }
+    for (const [path, stamp] of stamps) this.read.set(path, stamp);
+  }
+
+  private async seed(store: Store, entry: ConfEntry): Promise<boolean> {
+    const call = await this.dispatcher.internalCall('conf');
+    return this.conf.seed(call, store, entry).catch((error: unknown) => {
+      throw explainRefusal(error, entry.locate);
+    });
+  }
+}
+
+function stampsOf(confDir: string, { kind }: Store): Map<string, string> {
+  const { shared, single } = filesOf(confDir, kind.plural);
+  return new Map([...shared, ...single].map((path) => [path, stampOf(path)]));
+}
+
+function stampOf(path: string): string {
+  try {
+    const { ino, size, ctimeMs } = statSync(path);
+    return `${ino} ${size} ${ctimeMs}`;
+  } catch {
+    // Reading it will name the cause.
+    return 'unreadable';
   }
 }

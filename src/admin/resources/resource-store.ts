@@ -29,6 +29,8 @@ export interface ResourceKind<Spec extends object = object> {
   readonly namePattern: RegExp;
   /** Kinds that others refer to are seeded first. */
   readonly seedOrder: number;
+  /** No entry needs another: a faulty file costs only itself, and a running server seeds a new one. */
+  readonly independent?: boolean;
   /** List these in the module's `@Declares`. */
   readonly events: Record<string, EventType>;
 }

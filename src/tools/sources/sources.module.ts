@@ -4,6 +4,8 @@ import { Declares } from '../../kernel/index.js';
 import { DeclaredUnits } from './declared-units.js';
 import { HttpDriver } from './http/http-driver.js';
 import { Units1798000012000 } from './migrations/1798000012000-units.js';
+import { SqlDriver } from './sql/sql-driver.js';
+import { SqlPools } from './sql/sql-pools.js';
 import { UnitBinder } from './unit-binder.js';
 import { UNITS, UnitStore } from './unit-store.js';
 import { UnitEntity } from './unit.entity.js';
@@ -11,6 +13,6 @@ import { UnitEntity } from './unit.entity.js';
 /** Units that are declared as data, with a driver for each type of connection. */
 @Declares({ events: UNITS.events, entities: [UnitEntity], migrations: [Units1798000012000] })
 @Module({
-  providers: [UnitBinder, HttpDriver, DeclaredUnits, UnitStore, resourceActions(UNITS, UnitStore)],
+  providers: [UnitBinder, HttpDriver, DeclaredUnits, UnitStore, resourceActions(UNITS, UnitStore), SqlPools, SqlDriver],
 })
 export class SourcesModule {}

@@ -1,8 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { CallContext } from '../../actions/index.js';
 import { defineResource, ResourceStore } from '../../admin/index.js';
-import { NAME } from '../registry/index.js';
+import { Settings } from '../../config/index.js';
+import { Providers, type FieldProblem } from '../../kernel/index.js';
+import { refuse } from '../../schema/index.js';
+import { CodeUnits, findByName, NAME } from '../registry/index.js';
 import { DeclaredUnits } from './declared-units.js';
+import { settleParams } from './param-check.js';
 import { UnitBinder } from './unit-binder.js';
 import { UnitSpec } from './unit-spec.js';
 import { UnitEntity } from './unit.entity.js';
@@ -13,6 +17,7 @@ export const UNITS = defineResource({
   spec: UnitSpec,
   namePattern: NAME,
   seedOrder: 40,
+  independent: true,
 });
 
 @Injectable()
@@ -23,16 +28,42 @@ export class UnitStore extends ResourceStore<UnitSpec, UnitEntity> {
   constructor(
     private readonly binder: UnitBinder,
     private readonly units: DeclaredUnits,
+    private readonly providers: Providers,
+    private readonly settings: Settings,
   ) {
     super();
   }
 
-  protected override prepare(_call: CallContext, row: UnitEntity): void {
+  protected override async prepare(call: CallContext, row: UnitEntity): Promise<void> {
     const { unit, driver } = this.binder.bind(row);
+    const problems = [...(await this.nameProblems(call, row.name)), ...this.commandProblems(row.spec)];
+    if (problems.length > 0) refuse(problems);
     driver.check(unit);
   }
 
   protected override changed(call: CallContext): void {
     this.units.invalidate(call.db);
+  }
+
+  /** Calls and grants ignore letter case, so a name that differs only in that would be hidden by the other. */
+  private async nameProblems({ db }: CallContext, name: string): Promise<FieldProblem[]> {
+    await db.lock(`unit names/${name.toLowerCase()}`);
+    const inCode = await Promise.all(this.providers.extending(CodeUnits).map((source) => source.units()));
+    const twin =
+      findByName(inCode.flat(), name) ??
+      (await db.first<{ name: string }>('SELECT name FROM units WHERE lower(name) = $1 AND name <> $2', [
+        name.toLowerCase(),
+        name,
+      ]));
+    return twin ? [{ field: 'name', rule: 'name_taken', expected: twin.name }] : [];
+  }
+
+  private commandProblems({ commands = {} }: UnitSpec): FieldProblem[] {
+    const all = Object.entries(commands).map(([name, { params = {} }]) => ({ name, params }));
+    return all.flatMap(({ name, params }) => {
+      const first = findByName(all, name)?.name;
+      if (first !== name) return [{ field: `commands.${name}`, rule: 'name_taken', expected: first }];
+      return settleParams(params, `commands.${name}.params`, this.settings.limits);
+    });
   }
 }

@@ -1,0 +1,69 @@
+import { PurserError, type FieldProblem } from '../../kernel/index.js';
+import { Shape, type InputLimits } from '../../schema/index.js';
+import type { ParamSpec, ParamType } from './param-spec.js';
+import { schemaOf } from './params.js';
+
+const TYPED_KEYS = ['default', 'min', 'max', 'pattern', 'values', 'items', 'fields', 'from_caller'] as const;
+
+/** A rule that would be ignored is refused, since its writer counts on it. */
+const APPLICABLE: Record<ParamType, (typeof TYPED_KEYS)[number][]> = {
+  string: ['default', 'min', 'max', 'pattern', 'values', 'from_caller'],
+  integer: ['default', 'min', 'max', 'values'],
+  number: ['default', 'min', 'max', 'values'],
+  boolean: ['default'],
+  date: ['default'],
+  datetime: ['default'],
+  enum: ['default', 'values'],
+  object: ['default'],
+  list: ['default', 'min', 'max', 'pattern', 'values', 'items'],
+  rows: ['min', 'max', 'fields'],
+};
+
+/** Checks declared parameters, and rewrites each default as a caller's value would be read. */
+export function settleParams(specs: Record<string, ParamSpec>, path: string, limits: InputLimits): FieldProblem[] {
+  return Object.entries(specs).flatMap(([name, spec]) => {
+    const at = `${path}.${name}`;
+    const problems = problemsOf(spec).map((problem) => ({ ...problem, field: `${at}.${problem.field}` }));
+    if (problems.length > 0) return problems;
+    return spec.fields ? settleParams(spec.fields, `${at}.fields`, limits) : settleDefault(spec, at, limits);
+  });
+}
+
+function problemsOf(spec: ParamSpec): FieldProblem[] {
+  const { type, items, values, fields = {}, pattern, min = -Infinity, max = Infinity } = spec;
+  const allowed = APPLICABLE[type];
+  const stray = TYPED_KEYS.filter((key) => spec[key] !== undefined && !allowed.includes(key));
+  const problems: FieldProblem[] = stray.map((field) => ({ field, rule: 'not_applicable', allowed }));
+  const valueType = items ?? type;
+  if (valueType === 'enum' && !values) problems.push({ field: 'values', rule: 'required' });
+  if (type === 'rows' && Object.keys(fields).length === 0) problems.push({ field: 'fields', rule: 'required' });
+  if (min > max) problems.push({ field: 'max', rule: 'min', limit: min });
+  if (pattern !== undefined && !isPattern(pattern)) {
+    problems.push({ field: 'pattern', rule: 'format', expected: 'a regular expression' });
+  }
+  const expected = valueType === 'string' ? 'string' : /integer|number/.test(valueType) ? 'number' : undefined;
+  const odd = values?.findIndex((value) => (expected ? typeof value !== expected : typeof value === 'object')) ?? -1;
+  if (odd >= 0) problems.push({ field: `values.${odd}`, rule: 'type', expected: expected ?? 'string' });
+  return problems;
+}
+
+function settleDefault(spec: ParamSpec, path: string, limits: InputLimits): FieldProblem[] {
+  if (spec.default === undefined) return [];
+  try {
+    spec.default = new Shape<unknown>(schemaOf(spec)).read(spec.default, limits, `${path}.default`);
+    return [];
+  } catch (error) {
+    if (error instanceof PurserError && error.code === 'invalid_arguments')
+      return error.fields.fields as FieldProblem[];
+    throw error;
+  }
+}
+
+function isPattern(pattern: string): boolean {
+  try {
+    new RegExp(pattern, 'u');
+    return true;
+  } catch {
+    return false;
+  }
+}

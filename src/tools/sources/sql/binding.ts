@@ -1,0 +1,81 @@
+import pg from 'pg';
+import type { JsonObject } from '../../../kernel/index.js';
+import type { RowStream } from '../../registry/index.js';
+import type { ParamSpec, ParamType } from '../param-spec.js';
+import type { Placeholder, Statement } from './statement.js';
+
+export interface Query {
+  readonly text: string;
+  readonly values: unknown[];
+}
+
+type Specs = Readonly<Record<string, ParamSpec>>;
+
+const BATCH_ROWS = 1000;
+const BATCH_CHARACTERS = 4 * 1024 * 1024;
+
+/** Text has no entry: like a quoted literal, it takes the type that its place asks for, such as a uuid or an enum. */
+const SQL_TYPES: Partial<Record<ParamType, string>> = {
+  integer: 'bigint',
+  number: 'numeric',
+  boolean: 'boolean',
+  date: 'date',
+  datetime: 'timestamptz',
+  object: 'jsonb',
+};
+
+/** What one call runs: the statement once, or once for each batch of its rows. */
+export async function* queriesOf(statement: Statement, specs: Specs, params: JsonObject): AsyncGenerator<Query> {
+  const name = Object.keys(specs).find((candidate) => specs[candidate]?.type === 'rows');
+  if (name === undefined) yield bind(statement, specs, params);
+  else if (Object.hasOwn(params, name)) {
+    for await (const batch of jsonBatches(params[name] as RowStream<object>)) {
+      yield bind(statement, specs, { ...params, [name]: batch });
+    }
+  }
+}
+
+function bind({ parts }: Statement, specs: Specs, params: JsonObject): Query {
+  const values: unknown[] = [];
+  // One number for each use of a name, so that `GROUP BY` can repeat an expression of the select list.
+  const slots = new Map<string, number>();
+  const render = ({ name, use }: Placeholder) => {
+    const spec = specs[name] ?? { type: 'string' };
+    const value = Object.hasOwn(params, name) ? params[name] : null;
+    const key = `${name} ${use}`;
+    if (!slots.has(key)) slots.set(key, values.push(value));
+    const slot = `$${slots.get(key)}`;
+    if (spec.type === 'rows') return ` ${relationOf(slot, spec)}`;
+    const type = use === 'plain' ? typeOf(spec, value) : use === 'test' ? 'text' : undefined;
+    return type === undefined ? ` ${slot}` : ` (${slot}::${type})`;
+  };
+  return { text: parts.map((part) => (typeof part === 'string' ? part : render(part))).join(''), values };
+}
+
+function typeOf({ type, items = 'string' }: ParamSpec, value: unknown): string | undefined {
+  if (type === 'list') return SQL_TYPES[items] && `${SQL_TYPES[items]}[]`;
+  // As with a literal. Many functions take an integer and no bigint.
+  return type === 'integer' && Math.abs(Number(value)) < 2 ** 31 ? 'integer' : SQL_TYPES[type];
+}
+
+/** Unlike a subquery, `ROWS FROM` may stand with an alias or without. */
+function relationOf(slot: string, { fields = {} }: ParamSpec): string {
+  const columns = Object.entries(fields).map(
+    ([name, { type }]) => `${pg.escapeIdentifier(name)} ${SQL_TYPES[type] ?? 'text'}`,
+  );
+  return `ROWS FROM (jsonb_to_recordset(${slot}::jsonb) AS (${columns.join(', ')}))`;
+}
+
+async function* jsonBatches(rows: RowStream<object>): AsyncGenerator<string> {
+  let [batch, size]: [string[], number] = [[], 0];
+  for await (const some of rows.batches(50)) {
+    for (const row of some) {
+      const json = JSON.stringify(row);
+      size += json.length;
+      if (batch.push(json) < BATCH_ROWS && size < BATCH_CHARACTERS) continue;
+      yield `[${batch.join()}]`;
+      [batch, size] = [[], 0];
+    }
+  }
+  if (batch.length > 0) yield `[${batch.join()}]`;
+}

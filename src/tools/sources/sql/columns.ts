@@ -1,0 +1,91 @@
+import pg from 'pg';
+import type { JsonObject } from '../../../kernel/index.js';
+
+export type TextRow = (string | null)[];
+type Parse = (text: string) => unknown;
+
+/** The decoders below rely on these, whatever the server's or the role's own settings are. */
+export const OUTPUT_SETTINGS = [
+  "TimeZone = 'UTC'",
+  "DateStyle = 'ISO'",
+  "IntervalStyle = 'iso_8601'",
+  "bytea_output = 'hex'",
+  'extra_float_digits = 3',
+];
+
+const TEXT_ARRAY: number = 1009;
+const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+const asText: Parse = (text) => text;
+const asFloat: Parse = (text) => (Number.isFinite(Number(text)) ? Number(text) : text);
+const asMoment: Parse = (text) => text.replace(/^(\S+) (\d)/, '$1T$2').replace('+00', 'Z');
+
+/** A number where JSON's readers would get the same digits back, and otherwise the digits as text. */
+function asExact(text: string): number | string {
+  const number = Number(text);
+  const digits = (decimal: string) => decimal.replace(/e.*|\D/gi, '').replace(/^0+|(?<!0)0+$/g, '');
+  return Math.abs(number) <= Number.MAX_SAFE_INTEGER && digits(String(number)) === digits(text) ? number : text;
+}
+
+function asJson(text: string): unknown {
+  const keep = (token: string) => (token.startsWith('"') || asExact(token) !== token ? token : `"${token}"`);
+  return JSON.parse(/[\d.]{16}|\d[eE]/.test(text) ? text.replace(JSON_TOKEN, keep) : text);
+}
+
+/** A type's id, that of its array, and its decoder. Any other type is given as PostgreSQL prints it. */
+const TYPES: Record<string, [number, number, Parse]> = {
+  boolean: [16, 1000, (text) => text === 't'],
+  bytea: [17, 1001, (text) => Buffer.from(text.slice(2), 'hex').toString('base64')],
+  smallint: [21, 1005, Number],
+  integer: [23, 1007, Number],
+  oid: [26, 1028, Number],
+  bigint: [20, 1016, asExact],
+  numeric: [1700, 1231, asExact],
+  real: [700, 1021, asFloat],
+  double: [701, 1022, asFloat],
+  json: [114, 199, asJson],
+  jsonb: [3802, 3807, asJson],
+  timestamp: [1114, 1115, asMoment],
+  timestamptz: [1184, 1185, asMoment],
+  date: [1082, 1182, asText],
+  time: [1083, 1183, asText],
+  interval: [1186, 1187, asText],
+  text: [25, TEXT_ARRAY, asText],
+  varchar: [1043, 1015, asText],
+  char: [1042, 1014, asText],
+  name: [19, 1003, asText],
+  uuid: [2950, 2951, asText],
+  inet: [869, 1041, asText],
+};
+
+const splitArray = pg.types.getTypeParser(TEXT_ARRAY) as Parse;
+const PARSERS = new Map(
+  Object.values(TYPES).flatMap(([id, arrayId, parse]): [number, Parse][] => {
+    const each = (item: unknown): unknown =>
+      Array.isArray(item) ? item.map(each) : typeof item === 'string' ? parse(item) : item;
+    return [
+      [id, parse],
+      [arrayId, (text) => each(splitArray(text))],
+    ];
+  }),
+);
+
+/** Makes rows of JSON from PostgreSQL's text, and loses nothing on the way. */
+export function rowDecoder(fields: readonly pg.FieldDef[]): (row: TextRow) => JsonObject {
+  const parsers = fields.map(({ dataTypeID }) => PARSERS.get(dataTypeID) ?? asText);
+  const names = distinct(fields.map(({ name }) => name));
+  return (row) =>
+    Object.fromEntries(names.map((name, i) => [name, typeof row[i] === 'string' ? parsers[i]?.(row[i]) : null]));
+}
+
+/** A join may give two columns one name. The second `id` becomes `id_2`. */
+function distinct(names: string[]): string[] {
+  const taken = new Set(names);
+  return names.map((name, index) => {
+    if (names.indexOf(name) === index) return name;
+    let count = 2;
+    while (taken.has(`${name}_${count}`)) count++;
+    taken.add(`${name}_${count}`);
+    return `${name}_${count}`;
+  });
+}

@@ -1,0 +1,48 @@
+import { mkdir, open, rm, type FileHandle } from 'node:fs/promises';
+import { join } from 'node:path';
+import { randomHex } from '../../../kernel/index.js';
+
+const IN_MEMORY_BYTES = 1024 * 1024;
+
+/** Holds the rows that a write returns until it has committed. The first are in memory, and the rest in a file. */
+export class RowSpool {
+  private readonly batches: (Buffer | { readonly length: number })[] = [];
+  private bytes = 0;
+  private file?: FileHandle;
+
+  constructor(private readonly folder: string) {}
+
+  async add(rows: readonly object[]): Promise<void> {
+    const json = Buffer.from(JSON.stringify(rows));
+    this.bytes += json.length;
+    const spills = this.bytes > IN_MEMORY_BYTES;
+    if (spills) await (this.file ??= await this.create()).appendFile(json);
+    this.batches.push(spills ? { length: json.length } : json);
+  }
+
+  async *drain(): AsyncGenerator<object[]> {
+    try {
+      let position = 0;
+      for (const batch of this.batches) {
+        const json = Buffer.isBuffer(batch) ? batch : Buffer.alloc(batch.length);
+        if (json !== batch) position += (await this.file?.read(json, 0, json.length, position))?.bytesRead ?? 0;
+        yield JSON.parse(json.toString()) as object[];
+      }
+    } finally {
+      await this.close();
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.file?.close().catch(() => undefined);
+  }
+
+  /** The file loses its name at once, so that a crash leaves nothing behind. */
+  private async create(): Promise<FileHandle> {
+    await mkdir(this.folder, { recursive: true });
+    const path = join(this.folder, `rows-${randomHex(8)}.tmp`);
+    const file = await open(path, 'ax+', 0o600);
+    await rm(path);
+    return file;
+  }
+}

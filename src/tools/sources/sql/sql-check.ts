@@ -1,0 +1,26 @@
+import type { FieldProblem } from '../../../kernel/index.js';
+import type { CommandSpec } from '../unit-spec.js';
+import { parseStatement, placeholdersOf } from './statement.js';
+
+/** Purser owns the transaction, and `COPY` speaks a protocol of its own or reaches the server's files. */
+const REFUSED_VERBS = /^(?:abort|begin|commit|copy|end|prepare|release|rollback|savepoint|start)$/;
+
+/** What can be known without the database. Fields are relative to the command. */
+export function sqlProblems({ sql = '', params = {}, http }: CommandSpec): FieldProblem[] {
+  if (http) return [{ field: 'http', rule: 'not_applicable', allowed: ['sql', 'table'] }];
+  const statement = parseStatement(sql);
+  const { fault, verb } = statement;
+  if (fault) return [{ field: 'sql', rule: fault }];
+  if (verb === undefined) return [{ field: 'sql', rule: 'required' }];
+  if (REFUSED_VERBS.test(verb)) return [{ field: 'sql', rule: 'statement_kind', expected: verb.toUpperCase() }];
+
+  const [used, declared] = [placeholdersOf(statement), Object.keys(params)];
+  const undeclared = used.filter((name) => !declared.includes(name));
+  const unused = declared.filter((name) => !used.includes(name));
+  const [, ...moreRows] = declared.filter((name) => params[name]?.type === 'rows');
+  return [
+    ...undeclared.map((name) => ({ field: 'sql', rule: 'undeclared_param', expected: name, allowed: declared })),
+    ...unused.map((name) => ({ field: `params.${name}`, rule: 'unused_param' })),
+    ...moreRows.map((name) => ({ field: `params.${name}`, rule: 'one_rows_param' })),
+  ];
+}

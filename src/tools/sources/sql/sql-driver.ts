@@ -1,0 +1,116 @@
+import { Injectable } from '@nestjs/common';
+import { Log, Settings } from '../../../config/index.js';
+import { PurserError, type JsonObject } from '../../../kernel/index.js';
+import { refuse } from '../../../schema/index.js';
+import { CallErrors } from '../../calls/call-declarations.js';
+import type { CommandContext, CommandDefinition, CommandResult } from '../../registry/index.js';
+import { describeCommand, UnitDriver, type DeclaredUnit } from '../unit-driver.js';
+import type { CommandSpec } from '../unit-spec.js';
+import { queriesOf, type Query } from './binding.js';
+import { RowSpool } from './row-spool.js';
+import { sqlProblems } from './sql-check.js';
+import { SqlPools } from './sql-pools.js';
+import { parseStatement } from './statement.js';
+
+const DEFAULT_TABLE = 'rows';
+
+interface SqlCall {
+  readonly unit: DeclaredUnit;
+  readonly queries: AsyncIterable<Query>;
+  readonly context: CommandContext;
+}
+
+/** Commands that are one SQL statement on a PostgreSQL connection. */
+@Injectable()
+export class SqlDriver extends UnitDriver {
+  readonly type = 'postgres';
+  private readonly defined = new WeakMap<DeclaredUnit, CommandDefinition[]>();
+
+  constructor(
+    private readonly pools: SqlPools,
+    private readonly settings: Settings,
+    private readonly log: Log,
+  ) {
+    super();
+  }
+
+  check({ spec: { commands = {} } }: DeclaredUnit): void {
+    if (Object.keys(commands).length === 0) refuse([{ field: 'commands', rule: 'required' }]);
+    const problems = Object.entries(commands).flatMap(([name, command]) =>
+      sqlProblems(command).map((problem) => ({ ...problem, field: `commands.${name}.${problem.field}` })),
+    );
+    if (problems.length > 0) refuse(problems);
+  }
+
+  commands(unit: DeclaredUnit): CommandDefinition[] {
+    let commands = this.defined.get(unit);
+    if (!commands) {
+      // The connection may have been of another type when the unit was stored.
+      this.check(unit);
+      commands = Object.entries(unit.spec.commands ?? {}).map(([name, command]) => this.define(unit, name, command));
+      this.defined.set(unit, commands);
+    }
+    return commands;
+  }
+
+  private define(unit: DeclaredUnit, name: string, command: CommandSpec): CommandDefinition {
+    const described = describeCommand(unit, name, command, 'read');
+    const statement = parseStatement(command.sql ?? '');
+    const run = async (params: object, context: CommandContext): Promise<CommandResult> => {
+      const call = { unit, context, queries: queriesOf(statement, command.params ?? {}, params as JsonObject) };
+      if (described.effect !== 'read') return this.write(call, command.table);
+      return { tables: { [command.table ?? DEFAULT_TABLE]: this.read(call) } };
+    };
+    return { ...described, run };
+  }
+
+  /** It never commits, so that even a write which PostgreSQL lets through a read-only transaction is undone. */
+  private async *read({ unit, queries, context }: SqlCall): AsyncGenerator<object[]> {
+    const transaction = await this.pools.begin(unit, 'READ ONLY', context.signal);
+    try {
+      let done = 0;
+      for await (const query of queries) {
+        for await (const { rows = [] } of transaction.run(query)) {
+          context.progress((done += rows.length));
+          yield rows;
+        }
+      }
+    } finally {
+      await transaction.end();
+    }
+  }
+
+  /** It commits before it returns, so a refusal always means that nothing was written. */
+  private async write({ unit, queries, context }: SqlCall, table?: string): Promise<CommandResult> {
+    const transaction = await this.pools.begin(unit, 'READ WRITE', context.signal);
+    const returned = new RowSpool(this.settings.data_dir);
+    let affected = 0;
+    try {
+      for await (const query of queries) {
+        for await (const { rows, count } of transaction.run(query)) {
+          context.progress((affected += count));
+          if (!rows) continue;
+          table ??= DEFAULT_TABLE;
+          await returned.add(rows);
+        }
+      }
+      await transaction.commit().catch((error: unknown) => {
+        throw error instanceof PurserError ? error : this.unanswered(unit, context, error);
+      });
+    } catch (error) {
+      await returned.close();
+      throw error;
+    } finally {
+      await transaction.end();
+    }
+    // A call that ends before its table is read would leave the file open.
+    if (context.signal.aborted) await returned.close();
+    else context.signal.addEventListener('abort', () => void returned.close());
+    return { detail: { affected }, tables: table === undefined ? {} : { [table]: returned.drain() } };
+  }
+
+  private unanswered(unit: DeclaredUnit, { callId: call_id }: CommandContext, err: unknown): PurserError {
+    this.log.error('A commit was not confirmed.', { unit: unit.name, call_id, err });
+    return CallErrors.outcome_unknown({ call_id });
+  }
+}

@@ -1,0 +1,142 @@
+import type pg from 'pg';
+import Cursor from 'pg-cursor';
+import { codeOf, type JsonObject } from '../../../kernel/index.js';
+import { CallErrors } from '../../calls/call-declarations.js';
+import type { Query } from './binding.js';
+import { requestCancel } from './cancel-request.js';
+import { OUTPUT_SETTINGS, rowDecoder, type TextRow } from './columns.js';
+import { refusalOf } from './refusals.js';
+
+const FETCH = { first: 50, most: 5000, characters: 512 * 1024 };
+const QUERY_CANCELED = '57014';
+const AS_TEXT = { getTypeParser: () => (text: string) => text } as pg.CustomTypesConfig;
+
+export interface Fetched {
+  /** Absent for a statement that has no columns. */
+  readonly rows?: JsonObject[];
+  /** The rows that were returned, or else those that were changed. */
+  readonly count: number;
+}
+
+/** One command's hold on a connection. Whoever begins it must `end` it. */
+export class SqlTransaction {
+  private readonly broken = new AbortController();
+  private state: 'idle' | 'in a statement' | 'committed' | 'released' = 'idle';
+
+  constructor(
+    private readonly client: pg.PoolClient,
+    private readonly seconds: number,
+    private readonly signal: AbortSignal,
+    private readonly onRelease: () => void,
+  ) {
+    signal.addEventListener('abort', this.onAbort);
+  }
+
+  async begin(mode: 'READ ONLY' | 'READ WRITE'): Promise<void> {
+    this.signal.throwIfAborted();
+    const settings = [
+      ...OUTPUT_SETTINGS,
+      // Placeholders were found on this assumption.
+      'standard_conforming_strings = on',
+      // It holds even if this process dies.
+      `statement_timeout = ${Math.ceil(this.seconds * 1000)}`,
+    ];
+    // After a first query, a transaction can no longer be set to write.
+    const steps = [`BEGIN ${mode}`, ...settings.map((setting) => `SET LOCAL ${setting}`), 'SELECT'];
+    await this.wait(() => this.client.query(steps.join('; ')));
+  }
+
+  /** Fetches as many rows at a time as keep memory flat. The extended protocol takes only one statement. */
+  async *run({ text, values }: Query): AsyncGenerator<Fetched> {
+    this.broken.signal.throwIfAborted();
+    this.state = 'in a statement';
+    const cursor = this.client.query(new Cursor<TextRow>(text, values, { rowMode: 'array', types: AS_TEXT }));
+    let decode: ReturnType<typeof rowDecoder> | undefined;
+    for (let size = FETCH.first, more = true; more;) {
+      const { rows, fields, rowCount } = await this.wait(() => fetchFrom(cursor, size));
+      more = rows.length === size;
+      if (!more) this.state = 'idle';
+      size = nextSize(rows);
+      if (fields.length === 0) yield { count: rowCount ?? 0 };
+      else yield { rows: rows.map((decode ??= rowDecoder(fields))), count: rows.length };
+    }
+  }
+
+  async commit(): Promise<void> {
+    this.broken.signal.throwIfAborted();
+    await this.wait(() => this.client.query('COMMIT'));
+    this.state = 'committed';
+  }
+
+  /** Rolls back what is not committed. The next command gets none of this one's settings, locks or temporary tables. */
+  async end(): Promise<void> {
+    try {
+      if (this.state === 'in a statement') throw new Error('The rows were not read to their end.');
+      if (this.state === 'idle') await this.wait(() => this.client.query('ROLLBACK'));
+      await this.wait(() => this.client.query('DISCARD ALL'));
+      this.release(false);
+    } catch (error) {
+      this.breakOff(error);
+    }
+  }
+
+  /** Stops the query and drops the connection, which rolls back. */
+  breakOff(reason: unknown): void {
+    if (this.state === 'released') return;
+    this.broken.abort(reason);
+    requestCancel(this.client);
+    this.release(true);
+  }
+
+  private release(destroy: boolean): void {
+    if (this.state === 'released') return;
+    this.state = 'released';
+    this.signal.removeEventListener('abort', this.onAbort);
+    this.client.release(destroy);
+    this.onRelease();
+  }
+
+  /** The timer is for a server that no longer answers, or a statement that has lifted the server's own limit. */
+  private async wait<Result>(work: () => Promise<Result>): Promise<Result> {
+    const { signal } = this.broken;
+    signal.throwIfAborted();
+    const timedOut = () => CallErrors.command_timeout({ limit: this.seconds });
+    const timer = setTimeout(() => {
+      this.breakOff(timedOut());
+    }, this.seconds * 1000);
+    let stop = (): void => undefined;
+    try {
+      return await new Promise<Result>((resolve, reject) => {
+        signal.addEventListener('abort', (stop = reject));
+        work().then(resolve, reject);
+      });
+    } catch (error) {
+      signal.throwIfAborted();
+      if (this.state === 'in a statement') this.state = 'idle';
+      throw codeOf(error) === QUERY_CANCELED ? timedOut() : (refusalOf(error) ?? error);
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', stop);
+    }
+  }
+
+  private readonly onAbort = (): void => {
+    this.breakOff(this.signal.reason);
+  };
+}
+
+/** Only the callback form gives the columns. */
+function fetchFrom(cursor: Cursor<TextRow>, size: number) {
+  return new Promise<Pick<pg.QueryResult<TextRow>, 'rows' | 'fields' | 'rowCount'>>((resolve, reject) => {
+    cursor.read(size, (error, rows, result?: pg.QueryResult) => {
+      if (error) reject(error);
+      else resolve({ rows, fields: result?.fields ?? [], rowCount: result?.rowCount ?? 0 });
+    });
+  });
+}
+
+function nextSize(rows: TextRow[]): number {
+  let characters = 1;
+  for (const row of rows) for (const text of row) characters += text?.length ?? 1;
+  return Math.min(Math.ceil((FETCH.characters * rows.length) / characters), FETCH.most);
+}
