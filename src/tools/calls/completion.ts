@@ -12,6 +12,8 @@ export interface TableView {
   ref: string;
   head: unknown[];
   complete: boolean;
+  /** The size of a file that holds no rows. */
+  bytes?: number;
   job_file?: string;
   job_rows?: number;
 }
@@ -52,8 +54,12 @@ export class Completion {
   }
 
   private async publish({ call, command, into }: ValidCall, table: StagedTable): Promise<TableView> {
-    const { name, rows, head, blob } = table;
-    const file = `tables/${command.unit}.${command.name}.${name}.jsonl`;
+    const { name, rows, head, blob, extension } = table;
+    const file = `tables/${command.unit}.${command.name}.${name}.${extension ?? 'jsonl'}`;
+    if (extension !== undefined) {
+      const { ref } = await this.workspace.replace(call, file, blob);
+      return { rows, file, sha256: blob.sha256, ref, head, complete: false, bytes: blob.size };
+    }
     const { ref } = await this.workspace.replace(call, file, blob, { rows });
     const view = { rows, file, sha256: blob.sha256, ref, head, complete: head.length === rows };
     if (into === undefined) return view;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Log, Settings } from '../../config/index.js';
 import { isJsonObject, jsonBytes, type PurserError } from '../../kernel/index.js';
-import { NAME, type AttachedFile, type CommandContext, type Table } from '../registry/index.js';
+import { NAME, WholeFile, type AttachedFile, type CommandContext, type Table } from '../registry/index.js';
 import { Workspace, type StagedBlob } from '../workspace/index.js';
 import { CallErrors } from './call-declarations.js';
 import { identityOf } from './parameters.js';
@@ -14,6 +14,8 @@ export interface StagedTable {
   readonly rows: number;
   readonly head: unknown[];
   readonly blob: StagedBlob;
+  /** Set for a `WholeFile`. */
+  readonly extension?: string;
 }
 
 /** What a command produced. No file shows it yet. */
@@ -49,6 +51,11 @@ export class Executor {
       });
       const staged: StagedTable[] = [];
       for (const [name, table] of tables) {
+        if (table instanceof WholeFile) {
+          const blob = await this.workspace.stage(call, [table.bytes]);
+          staged.push({ name, rows: 0, head: [], blob, extension: table.extension });
+          continue;
+        }
         const encoder = new TableEncoder();
         const blob = await this.workspace.stage(call, supervisor.watchEach(encoder.encode(table)));
         staged.push({ name, rows: encoder.rows, head: encoder.head, blob });
@@ -89,11 +96,11 @@ export class Executor {
 }
 
 /** A `detail` too large for a reply becomes a table of one row, so that nothing is lost. */
-function readResult(result: unknown, detailBytes: number): { detail: unknown; tables: [string, Table][] } {
+function readResult(result: unknown, detailBytes: number): { detail: unknown; tables: [string, Table | WholeFile][] } {
   if (!isJsonObject(result) || Object.keys(result).some((key) => key !== 'detail' && key !== 'tables')) {
     throw new TypeError('A command returns { detail, tables }, or nothing.');
   }
-  const tables = Object.entries((result.tables ?? {}) as Record<string, Table>);
+  const tables = Object.entries((result.tables ?? {}) as Record<string, Table | WholeFile>);
   const misnamed = tables.find(([name]) => !NAME.test(name));
   if (misnamed) throw new TypeError(`"${misnamed[0]}" cannot name a table: use up to 64 letters, digits, "_" and "-".`);
 

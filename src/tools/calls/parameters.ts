@@ -73,7 +73,7 @@ export class Parameters {
     const files = new Map<string, InputFile>();
     const inlineRows = new Map<string, unknown[]>();
     for (const [name, raw] of Object.entries(sent)) {
-      const schema = schemaOfKey(signature.published, name);
+      const schema = signature.field(name);
       const isRows = signature.rowReader(name) !== undefined;
       const isKnown = schema !== undefined || signature.schema.additionalProperties !== false;
       let value = parsedIfStructured(raw, schema);

@@ -42,11 +42,19 @@ export interface CommandContext {
 /** Yields rows, or arrays of rows. It is read after the command returns, within its transaction and time limit. */
 export type Table = Iterable<object> | AsyncIterable<object>;
 
+/** Stands in place of a table, for text or bytes that are no rows. It lands in a file as it is, and joins no job. */
+export class WholeFile {
+  constructor(
+    readonly bytes: Buffer,
+    readonly extension: string,
+  ) {}
+}
+
 export interface CommandResult {
   /** A few values for the agent to read. */
   readonly detail?: object;
   /** Each lands in a file. */
-  readonly tables?: Readonly<Record<string, Table>>;
+  readonly tables?: Readonly<Record<string, Table | WholeFile>>;
 }
 
 /** Throw it to refuse on business grounds. The reason is a code, and the detail holds values, never prose. */

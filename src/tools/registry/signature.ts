@@ -1,6 +1,13 @@
 import type { Type } from '@nestjs/common';
 import type { JsonObject } from '../../kernel/index.js';
-import { DtoShape, publishedSchema, Shape, type InputLimits, type JsonSchema } from '../../schema/index.js';
+import {
+  DtoShape,
+  publishedSchema,
+  schemaOfKey,
+  Shape,
+  type InputLimits,
+  type JsonSchema,
+} from '../../schema/index.js';
 import type { CommandContext } from './command-api.js';
 
 const ROOT = 'params';
@@ -54,6 +61,11 @@ export class Signature {
       rows.set(name, row.instantiate.bind(row));
     }
     return new Signature({ ...params.schema, properties }, { params: params.instantiate.bind(params), rows });
+  }
+
+  /** The schema of a parameter that a caller may send. */
+  field(name: string): JsonSchema | undefined {
+    return schemaOfKey(this.published, name);
   }
 
   /** Defined for a parameter that is a stream of rows. */

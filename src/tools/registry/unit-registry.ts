@@ -3,7 +3,7 @@ import type { Profile } from '../../access/index.js';
 import type { CallContext } from '../../actions/index.js';
 import { Log } from '../../config/index.js';
 import type { Session } from '../../database/index.js';
-import { Providers } from '../../kernel/index.js';
+import { matchesAny, Providers } from '../../kernel/index.js';
 import { CodeUnits } from './code-units.js';
 import { RegistryErrors } from './registry-errors.js';
 import { findByName, UnitSource, type CommandDefinition, type UnitDefinition } from './unit-source.js';
@@ -14,6 +14,12 @@ export function isGranted(profile: Profile, { unit, name, effect }: CommandDefin
 
 export function grantedIn(unit: UnitDefinition, profile: Profile): CommandDefinition[] {
   return unit.commands.filter((command) => isGranted(profile, command));
+}
+
+/** Nobody else waits for a unit, since the wait would show that it exists. */
+function mayHoldIn({ name }: UnitDefinition, profile: Profile): boolean {
+  const units = profile.grants.commands.map((pattern) => pattern.toLowerCase().replace(/\..*/, ''));
+  return matchesAny(units, name.toLowerCase());
 }
 
 /** The units of all sources, and who may see and run what. */
@@ -46,7 +52,11 @@ export class UnitRegistry implements OnModuleInit {
 
   /** A unit in which the caller holds a command. */
   async unit(call: CallContext, name: string): Promise<UnitDefinition> {
-    const unit = findByName(await this.all(call.db), name);
+    let unit = findByName(await this.all(call.db), name);
+    if (unit?.starting && mayHoldIn(unit, call.caller.profile)) {
+      await unit.starting;
+      unit = findByName(await this.all(call.db), name);
+    }
     if (unit && grantedIn(unit, call.caller.profile).length > 0) return unit;
     // A missing unit is concealed too, or the caller could tell the two apart by which leaves an event that it sees.
     throw RegistryErrors.unit_not_found().concealing({ unit: unit?.name ?? name });

@@ -24,6 +24,8 @@ export interface UnitDefinition {
   readonly name: string;
   readonly summary: string;
   readonly commands: readonly CommandDefinition[];
+  /** Set while its commands are still being fetched. It resolves within seconds, and only calls to this unit wait. */
+  readonly starting?: Promise<void>;
 }
 
 /** Provide a subclass to feed the registry. */

@@ -55,7 +55,7 @@ export class DeclaredUnits extends UnitSource {
       const { unit, driver } = (loaded.bound ??= this.binder.bind(loaded.row));
       const commands = await driver.commands(unit);
       loaded.failing = false;
-      return [{ name, summary: spec.summary ?? '', commands }];
+      return [{ name, summary: spec.summary ?? '', commands, starting: driver.starting?.(unit) }];
     } catch (error) {
       if (!loaded.failing) this.log.error('A unit is left out.', { unit: name, err: explainRefusal(error, String) });
       loaded.failing = true;

@@ -23,6 +23,9 @@ export abstract class UnitDriver {
 
   /** Asked on every call, so it answers from memory, and never waits for the service. */
   abstract commands(unit: DeclaredUnit): readonly CommandDefinition[] | Promise<readonly CommandDefinition[]>;
+
+  /** See `UnitDefinition.starting`. */
+  starting?(unit: DeclaredUnit): Promise<void> | undefined;
 }
 
 export function effectOf(command: CommandSpec | undefined, fallback: Effect): Effect {
