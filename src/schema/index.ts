@@ -3,5 +3,5 @@ export * from './dto-shape.js';
 export * from './json-schema.js';
 export type { InputLimits } from './normaliser.js';
 export * from './page-input.js';
-export { describeProblem } from './problems.js';
+export { describeProblem, problemOfAjv } from './problems.js';
 export * from './shape.js';

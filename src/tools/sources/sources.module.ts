@@ -3,6 +3,8 @@ import { resourceActions } from '../../admin/index.js';
 import { Declares } from '../../kernel/index.js';
 import { DeclaredUnits } from './declared-units.js';
 import { HttpDriver } from './http/http-driver.js';
+import { McpDriver } from './mcp/mcp-driver.js';
+import { Upstreams } from './mcp/upstreams.js';
 import { Units1798000012000 } from './migrations/1798000012000-units.js';
 import { SqlDriver } from './sql/sql-driver.js';
 import { SqlPools } from './sql/sql-pools.js';
@@ -13,6 +15,16 @@ import { UnitEntity } from './unit.entity.js';
 /** Units that are declared as data, with a driver for each type of connection. */
 @Declares({ events: UNITS.events, entities: [UnitEntity], migrations: [Units1798000012000] })
 @Module({
-  providers: [UnitBinder, HttpDriver, DeclaredUnits, UnitStore, resourceActions(UNITS, UnitStore), SqlPools, SqlDriver],
+  providers: [
+    UnitBinder,
+    HttpDriver,
+    DeclaredUnits,
+    UnitStore,
+    resourceActions(UNITS, UnitStore),
+    McpDriver,
+    Upstreams,
+    SqlPools,
+    SqlDriver,
+  ],
 })
 export class SourcesModule {}

@@ -1,0 +1,28 @@
+import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
+import { codeOf } from '../../../kernel/index.js';
+
+/** The JSON-RPC code under which a transport of ours reports a `Loss`. */
+export const LOST_ANSWER = -31_999;
+
+/** The ways in which a call can be sent and bring no result, so that the tool may have done its work. */
+export type Loss = 'no_answer' | 'timeout' | 'response_too_large' | 'server_error';
+
+/** With `not_sent` and `rejected`, the tool did not run. */
+export type Failure = Loss | 'not_sent' | 'rejected';
+
+export class ServerDown extends Error {}
+
+const BEFORE_SENDING = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
+/** JSON-RPC's parse error, invalid request, unknown method and invalid parameters. */
+const BEFORE_RUNNING = [-32_700, -32_600, -32_601, -32_602];
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof ServerDown) return 'not_sent';
+  if (error instanceof SdkHttpError) return error.status < 500 ? 'not_sent' : 'server_error';
+  if (error instanceof SdkError) return error.code === SdkErrorCode.RequestTimeout ? 'timeout' : 'no_answer';
+  if (error instanceof ProtocolError) {
+    if (error.code === LOST_ANSWER) return error.data === 'response_too_large' ? error.data : 'no_answer';
+    return BEFORE_RUNNING.includes(error.code) ? 'rejected' : 'server_error';
+  }
+  return BEFORE_SENDING.test(codeOf((error as Partial<Error> | undefined)?.cause) ?? '') ? 'not_sent' : 'no_answer';
+}

@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client, ProtocolError, SdkHttpError, type CallToolResult, type Tool } from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import type { Connection } from '../../../config/index.js';
+import { VERSION, type JsonObject } from '../../../kernel/index.js';
+import type { CommandContext } from '../../registry/index.js';
+import { LOST_ANSWER } from './call-failure.js';
+import { ChildTransport } from './child-transport.js';
+import type { ServerLog } from './server-log.js';
+import { UrlTransport } from './url-transport.js';
+
+const MOST_PAGES = 1000;
+const FAREWELL_MS = 1000;
+/** A child may have to be installed first, however short the limit for its calls. */
+const SHORTEST_START_MS = 60_000;
+
+// The library's own reader refuses the whole list for one faulty tool.
+const ToolPage = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
+const ListedTool = z.object({
+  name: z.string(),
+  description: z.string().catch(''),
+  inputSchema: z.unknown().optional(),
+});
+
+export type ListedTool = z.infer<typeof ListedTool>;
+export type CallWatch = Pick<CommandContext, 'signal' | 'progress'>;
+
+/** One session with a server, or one life of a child. */
+export class Link {
+  private readonly client: Client;
+  private readonly transport: ChildTransport | UrlTransport;
+  private readonly timeout: number;
+  private readonly calls = new Set<Promise<unknown>>();
+
+  constructor(
+    connection: Connection,
+    log: ServerLog,
+    mode: 'auto' | 'legacy',
+    events: { onChanged: () => void; onClosed: () => void },
+  ) {
+    const { url, command = '' } = connection;
+    this.transport = url
+      ? new UrlTransport({ ...connection, url })
+      : new ChildTransport({ ...connection, command }, log);
+    this.timeout = connection.timeout_seconds * 1000;
+    const listChanged = { tools: { autoRefresh: false, debounceMs: 100, onChanged: events.onChanged } };
+    this.client = new Client({ name: 'purser', version: VERSION }, { versionNegotiation: { mode }, listChanged });
+    this.client.onclose = events.onClosed;
+  }
+
+  connect(): Promise<void> {
+    const isChild = this.transport instanceof ChildTransport;
+    return this.client.connect(this.transport, { timeout: Math.max(this.timeout, isChild ? SHORTEST_START_MS : 0) });
+  }
+
+  async listTools(): Promise<ListedTool[]> {
+    if (!this.client.getServerCapabilities()?.tools) return [];
+    const tools = new Map<string, ListedTool>();
+    let cursor: string | undefined;
+    for (let pages = 0; pages < MOST_PAGES; pages++) {
+      const request = { method: 'tools/list', params: { cursor } };
+      const page = await this.client.request(request, ToolPage, { timeout: this.timeout });
+      for (const { data } of page.tools.map((tool) => ListedTool.safeParse(tool))) if (data) tools.set(data.name, data);
+      if (!page.nextCursor || page.nextCursor === cursor) return [...tools.values()];
+      cursor = page.nextCursor;
+    }
+    throw new Error(`The list of tools has more than ${MOST_PAGES} pages.`);
+  }
+
+  async call(tool: ListedTool, args: JsonObject, { signal, progress }: CallWatch): Promise<CallToolResult> {
+    const call = this.client.callTool(
+      { name: tool.name, arguments: args },
+      {
+        signal,
+        timeout: this.timeout,
+        toolDefinition: tool as Tool,
+        onprogress: (step) => {
+          progress(step.progress, step.total);
+        },
+      },
+    );
+    this.calls.add(call);
+    try {
+      return await call;
+    } catch (error) {
+      if (!(this.transport instanceof ChildTransport && this.transport.overflowed)) throw error;
+      throw new ProtocolError(LOST_ANSWER, 'A message is larger than max_response_bytes.', 'response_too_large');
+    } finally {
+      this.calls.delete(call);
+    }
+  }
+
+  /** Whether the server has forgotten the session, as after its restart. The protocol says 404, and many say 400. */
+  hasExpired(error: unknown): boolean {
+    const hasSession = this.transport instanceof UrlTransport && this.transport.sessionId !== undefined;
+    return hasSession && error instanceof SdkHttpError && [400, 404].includes(error.status);
+  }
+
+  /** Resolves when the calls under way have ended. */
+  async idle(): Promise<void> {
+    await Promise.allSettled(this.calls);
+  }
+
+  async close(): Promise<void> {
+    if (this.transport instanceof UrlTransport) {
+      const farewell = this.transport.terminateSession().catch(() => undefined);
+      await Promise.race([farewell, sleep(FAREWELL_MS, undefined, { ref: false })]);
+    }
+    // Until it has connected, the client does not own the transport.
+    await Promise.allSettled([this.client.close(), this.transport.close()]);
+  }
+}

@@ -1,0 +1,43 @@
+import { Injectable } from '@nestjs/common';
+import { invalidArguments } from '../../../kernel/index.js';
+import type { CommandDefinition } from '../../registry/index.js';
+import { UnitDriver, type DeclaredUnit } from '../unit-driver.js';
+import type { ListedTool } from './link.js';
+import { commandsOf } from './tool-command.js';
+import { Upstreams } from './upstreams.js';
+
+const OVERRIDES = ['summary', 'effect'];
+
+/** Offers the tools of another MCP server as commands. A unit's `commands` only override what the server says. */
+@Injectable()
+export class McpDriver extends UnitDriver {
+  readonly type = 'mcp';
+  private readonly built = new WeakMap<DeclaredUnit, { tools: readonly ListedTool[]; commands: CommandDefinition[] }>();
+
+  constructor(private readonly upstreams: Upstreams) {
+    super();
+  }
+
+  check(unit: DeclaredUnit): void {
+    for (const [name, command] of Object.entries(unit.spec.commands ?? {})) {
+      const [stray] =
+        Object.entries(command).find(([key, value]) => value !== undefined && !OVERRIDES.includes(key)) ?? [];
+      if (stray)
+        throw invalidArguments({ field: `commands.${name}.${stray}`, rule: 'not_applicable', allowed: OVERRIDES });
+    }
+    this.upstreams.expect();
+  }
+
+  commands(unit: DeclaredUnit): readonly CommandDefinition[] {
+    const upstream = this.upstreams.of(unit);
+    const known = this.built.get(unit);
+    if (known?.tools === upstream.tools) return known.commands;
+    const commands = commandsOf(unit, upstream);
+    this.built.set(unit, { tools: upstream.tools, commands });
+    return commands;
+  }
+
+  override starting(unit: DeclaredUnit): Promise<void> | undefined {
+    return this.upstreams.of(unit).starting;
+  }
+}

@@ -1,0 +1,75 @@
+import { isJsonObject, type JsonObject } from '../../../kernel/index.js';
+import type { JsonSchema, JsonType } from '../../../schema/index.js';
+
+/**
+ * What Purser needs to know of a foreign schema, in its own plain terms: the type of each parameter, which says how a
+ * file is read for it, and whether it holds a secret. It forbids nothing.
+ */
+export function outlineOf(root: JsonObject): JsonSchema {
+  const declared = new Map<string, unknown[]>();
+  const shapes = alternatives([root], root);
+  for (const { properties } of shapes) {
+    for (const [name, field] of Object.entries(isJsonObject(properties) ? properties : {})) {
+      declared.set(name, [...(declared.get(name) ?? []), field]);
+    }
+  }
+  const properties = Object.fromEntries([...declared].map(([name, fields]) => [name, fieldOutline(fields, root)]));
+  const others = shapes.map((shape) => shape.additionalProperties).filter(isJsonObject);
+  return { type: 'object', properties, ...(others.length > 0 && { additionalProperties: fieldOutline(others, root) }) };
+}
+
+function fieldOutline(fields: unknown[], root: JsonObject): JsonSchema {
+  const shapes = alternatives(fields, root);
+  const type = soleType(shapes.flatMap(typesOf).filter((one) => one !== 'null'));
+  const outline: JsonSchema = { ...(type && { type }), ...(holdsSecret(fields, root) && { writeOnly: true }) };
+  if (type === 'array') {
+    const isTuple = shapes.some((shape) => shape.prefixItems !== undefined);
+    const items = alternatives(isTuple ? [] : shapes.map((shape) => shape.items), root);
+    const itemType = soleType(items.flatMap(typesOf));
+    return { ...outline, items: itemType ? { type: itemType } : {} };
+  }
+  const [only, another] = shapes.filter((shape) => typesOf(shape).includes('string'));
+  if (type !== 'string' || !only || another) return outline;
+  if (Array.isArray(only.enum)) return { ...outline, enum: only.enum };
+  return only.format === 'date' || only.format === 'date-time' ? { ...outline, format: only.format } : outline;
+}
+
+/** The given schemas, and all that they refer to or combine. */
+function alternatives(schemas: unknown[], root: JsonObject): JsonObject[] {
+  const found = new Set(schemas.filter(isJsonObject));
+  for (const { $ref, allOf, anyOf, oneOf } of found) {
+    for (const next of [resolve($ref, root), allOf, anyOf, oneOf].flat()) if (isJsonObject(next)) found.add(next);
+  }
+  return [...found];
+}
+
+function holdsSecret(schemas: unknown[], root: JsonObject): boolean {
+  const found = new Set(schemas);
+  for (const node of found) {
+    if (typeof node !== 'object' || node === null) continue;
+    const { writeOnly, $ref } = node as JsonObject;
+    if (writeOnly === true) return true;
+    for (const next of [resolve($ref, root), ...Object.values(node as JsonObject)]) found.add(next);
+  }
+  return false;
+}
+
+function resolve(reference: unknown, root: JsonObject): unknown {
+  if (typeof reference !== 'string' || !/^#(?:\/|$)/.test(reference)) return undefined;
+  const keys = reference.split('/').slice(1);
+  return keys
+    .map((key) => decodeURIComponent(key).replaceAll('~1', '/').replaceAll('~0', '~'))
+    .reduce<unknown>((node, key) => (node as JsonObject | undefined)?.[key], root);
+}
+
+function typesOf(shape: JsonObject): unknown[] {
+  if (shape.type !== undefined) return [shape.type].flat();
+  const values: unknown[] = Array.isArray(shape.enum) ? shape.enum : 'const' in shape ? [shape.const] : [];
+  return values.map((value) => (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value));
+}
+
+function soleType(types: unknown[]): JsonType | undefined {
+  const distinct = new Set(types);
+  if (distinct.has('number')) distinct.delete('integer');
+  return distinct.size === 1 && !distinct.has('null') ? ([...distinct][0] as JsonType) : undefined;
+}

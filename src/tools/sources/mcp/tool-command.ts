@@ -1,0 +1,86 @@
+import { sha256, type JsonObject } from '../../../kernel/index.js';
+import { Secrets } from '../../calls/secrets.js';
+import { CommandRefusal, OutcomeUnknown, type CommandDefinition } from '../../registry/index.js';
+import { effectOf, type DeclaredUnit } from '../unit-driver.js';
+import { failureOf } from './call-failure.js';
+import { ForeignSignature } from './foreign-signature.js';
+import type { ListedTool } from './link.js';
+import { fitNames } from './names.js';
+import { commandResultOf, textsOf } from './tool-result.js';
+import type { Upstream } from './upstream.js';
+
+const LONGEST_SUMMARY = 2000;
+
+/** A command for each tool that the server last listed, but for those whose schema is broken. */
+export function commandsOf(unit: DeclaredUnit, upstream: Upstream): CommandDefinition[] {
+  const names = fitNames(upstream.tools.map((tool) => tool.name));
+  const overrides = new Map(
+    Object.entries(unit.spec.commands ?? {}).map(([name, override]) => [name.toLowerCase(), override]),
+  );
+  const commands = upstream.tools.flatMap((tool) => {
+    const name = names.get(tool.name) ?? tool.name;
+    const override = overrides.get(name.toLowerCase());
+    const summary = override?.summary ?? tool.description.slice(0, LONGEST_SUMMARY);
+    // The tool's own annotations are not read: a server could call anything read-only.
+    const effect = effectOf(override, 'overwrite');
+    overrides.delete(name.toLowerCase());
+    try {
+      const signature = ForeignSignature.of(tool.inputSchema);
+      const revision = sha256(JSON.stringify([unit.connectionName, tool.name, tool.inputSchema, effect])).slice(0, 16);
+      const command = {
+        unit: unit.name,
+        name,
+        summary,
+        revision,
+        effect,
+        signature,
+        external: effect !== 'read',
+        takesFiles: false,
+      };
+      return [{ ...command, run: runner(command, tool, upstream) }];
+    } catch (error) {
+      const cause = upstream.log.quote(error);
+      upstream.log.warn('An MCP tool is left out for its schema.', { unit: unit.name, command: name, cause });
+      return [];
+    }
+  });
+  if (overrides.size > 0 && upstream.tools.length > 0) {
+    upstream.log.warn('A unit names commands that its server lacks.', {
+      unit: unit.name,
+      commands: [...overrides.keys()],
+    });
+  }
+  return commands;
+}
+
+function runner(
+  command: Omit<CommandDefinition, 'run'>,
+  tool: ListedTool,
+  upstream: Upstream,
+): CommandDefinition['run'] {
+  return async (params, context) => {
+    /** The server's words may be meant to steer an agent, or quote what it must not see, so only the log has them. */
+    const logWords = (words: unknown) => {
+      const secrets = new Secrets();
+      secrets.redact(params, command.signature.schema);
+      const cause = upstream.log.quote(secrets.scrub(words));
+      const fields = { unit: command.unit, command: command.name, call_id: context.callId, cause };
+      upstream.log.warn('A call to an MCP tool failed.', fields);
+    };
+    const result = await upstream.call(tool, params as JsonObject, context).catch((error: unknown) => {
+      context.signal.throwIfAborted();
+      const failure = failureOf(error);
+      const isHarmless = failure === 'not_sent' || (failure !== 'rejected' && command.effect === 'read');
+      if (isHarmless) throw new Error(upstream.log.quote(error));
+      logWords(error);
+      throw failure === 'rejected'
+        ? new CommandRefusal('call_rejected', { call_id: context.callId })
+        : new OutcomeUnknown(failure);
+    });
+    if (result.isError) {
+      logWords(textsOf(result).join('\n'));
+      throw new CommandRefusal('tool_error', { call_id: context.callId });
+    }
+    return commandResultOf(result);
+  };
+}

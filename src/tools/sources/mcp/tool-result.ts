@@ -1,0 +1,85 @@
+import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { isJsonObject, tryParseJson, type JsonObject } from '../../../kernel/index.js';
+import { WholeFile, type CommandResult, type Table } from '../../registry/index.js';
+import { fitNames } from './names.js';
+
+const LONGEST_INLINE_TEXT_BYTES = 2048;
+/** Each table and file takes room in the reply. */
+const MOST_OF_A_KIND = 8;
+const OWN_NAMES = ['detail', 'text', 'links', 'more_content'];
+const contentName = (index: number) => `content_${index + 1}`;
+const RESERVED = [...OWN_NAMES, ...Array.from({ length: MOST_OF_A_KIND }, (_, index) => contentName(index))];
+const EXTENSIONS: Record<string, string> = { plain: 'txt', markdown: 'md', jpeg: 'jpg', mpeg: 'mp3', gzip: 'gz' };
+
+type Tables = Record<string, Table | WholeFile>;
+
+export function textsOf({ content }: CallToolResult): string[] {
+  return content.flatMap((block) => (block.type === 'text' ? [block.text] : []));
+}
+
+/** Sorts a tool's result into a small `detail`, tables and files. */
+export function commandResultOf(result: CallToolResult): CommandResult {
+  const { data, prose } = dataAndProse(result);
+  const { detail, tables } = splitData(data);
+  const text = prose.join('\n');
+  const fitsDetail = Buffer.byteLength(JSON.stringify(text)) <= LONGEST_INLINE_TEXT_BYTES && !('text' in detail);
+  if (text !== '' && fitsDetail) detail.text = text;
+  else if (text !== '') tables.text = new WholeFile(Buffer.from(text), 'txt');
+  return { detail, tables: { ...tables, ...otherContent(result.content) } };
+}
+
+/** Beside structured content, a text that holds JSON is taken for the copy that the protocol asks for. */
+function dataAndProse(result: CallToolResult): { data: unknown; prose: string[] } {
+  const texts = textsOf(result);
+  const parsed = texts.map(parseStructure);
+  const structures = parsed.filter((structure) => structure !== undefined);
+  const prose = texts.filter((_, index) => parsed[index] === undefined);
+  const structured: unknown = result.structuredContent;
+  if (structured === undefined) return { data: structures.length > 1 ? structures : structures[0], prose };
+  // Python's servers wrap a plain value in this way, and repeat it as text.
+  const isWrapped = isJsonObject(structured) && Object.keys(structured).join() === 'result';
+  if (isWrapped && structured.result === texts.join()) return { data: structures[0], prose };
+  return { data: structured, prose };
+}
+
+/** JSON with an integer that parsing would round stays text. */
+function parseStructure(text: string): unknown {
+  const parsed = /^\s*[[{]/.test(text) ? tryParseJson(text) : undefined;
+  if (parsed === undefined || !/\d{16}/.test(text)) return parsed;
+  for (const [token] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[\d.eE+-]+/g)) {
+    if (/^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token))) return undefined;
+  }
+  return parsed;
+}
+
+/** A table takes an array as a batch of rows, so each list is given as one batch. */
+function splitData(data: unknown): { detail: JsonObject; tables: Tables } {
+  if (Array.isArray(data)) return { detail: {}, tables: { rows: [data] } };
+  if (!isJsonObject(data)) return { detail: data === undefined ? {} : { value: data }, tables: {} };
+  const lists = Object.keys(data).filter((key) => Array.isArray(data[key]));
+  const names = fitNames(lists.slice(0, MOST_OF_A_KIND), RESERVED);
+  return {
+    detail: Object.fromEntries(Object.entries(data).filter(([key]) => !names.has(key))),
+    tables: Object.fromEntries([...names].map(([key, name]) => [name, [data[key] as unknown[]]])),
+  };
+}
+
+function otherContent(content: ContentBlock[]): Tables {
+  const links = content.filter((block) => block.type === 'resource_link');
+  const parts = content.filter((block) => block.type !== 'text' && block.type !== 'resource_link');
+  const files = parts.slice(0, MOST_OF_A_KIND).map((block, index) => {
+    const part = block.type === 'resource' ? block.resource : { mimeType: block.mimeType, blob: block.data };
+    const bytes = 'blob' in part ? Buffer.from(part.blob, 'base64') : Buffer.from(part.text);
+    return [contentName(index), new WholeFile(bytes, extensionOf(part.mimeType) ?? ('blob' in part ? 'bin' : 'txt'))];
+  });
+  return {
+    ...(Object.fromEntries(files) as Tables),
+    ...(links.length > 0 && { links }),
+    ...(parts.length > MOST_OF_A_KIND && { more_content: parts.slice(MOST_OF_A_KIND) }),
+  };
+}
+
+function extensionOf(mimeType = ''): string | undefined {
+  const subtype = /^\w+\/([a-z\d]{1,8})(?:$|[+;])/.exec(mimeType.toLowerCase())?.[1];
+  return subtype && (EXTENSIONS[subtype] ?? subtype);
+}

@@ -1,0 +1,96 @@
+import {
+  Injectable,
+  type OnApplicationBootstrap,
+  type OnApplicationShutdown,
+  type OnModuleDestroy,
+} from '@nestjs/common';
+import { HttpAdapterHost, ModuleRef } from '@nestjs/core';
+import { Log, Settings } from '../../../config/index.js';
+import { Database } from '../../../database/index.js';
+import { UnitRegistry } from '../../registry/index.js';
+import type { DeclaredUnit } from '../unit-driver.js';
+import { ServerLog } from './server-log.js';
+import { Upstream } from './upstream.js';
+
+const REVIEW_MS = 5000;
+/** Time for a change to a unit to commit. If it takes longer, the next call or review finds it. */
+const COMMIT_MS = 100;
+
+/** One `Upstream` for each connection that a unit names, and none for the others. */
+@Injectable()
+export class Upstreams implements OnApplicationBootstrap, OnModuleDestroy, OnApplicationShutdown {
+  private readonly byConnection = new Map<string, Upstream>();
+  private readonly retiring = new Set<Upstream>();
+  private readonly users = new Map<string, { connection: string; seenAt: number }>();
+  private timer?: NodeJS.Timeout;
+  private reviewing?: Promise<void>;
+  private serving = false;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly database: Database,
+    private readonly host: HttpAdapterHost,
+    private readonly modules: ModuleRef,
+    private readonly log: Log,
+  ) {}
+
+  /** An application with no HTTP server, such as an admin command, connects to nothing until a tool is asked for. */
+  onApplicationBootstrap(): void {
+    const hasServers = Object.values(this.settings.connections).some(({ type }) => type === 'mcp');
+    this.serving = hasServers && Boolean(this.host.httpAdapter);
+    this.expect();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.serving = false;
+    clearTimeout(this.timer);
+    await this.reviewing;
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.all([...this.byConnection.values(), ...this.retiring].map((upstream) => upstream.stop()));
+  }
+
+  of({ name, connectionName, connection }: DeclaredUnit): Upstream {
+    this.users.set(name, { connection: connectionName, seenAt: Date.now() });
+    let upstream = this.byConnection.get(connectionName);
+    if (!upstream) {
+      const credentials = Object.values({ url: connection.url ?? '', ...connection.headers, ...connection.env });
+      upstream = new Upstream(connection, new ServerLog(this.log, connectionName, credentials));
+      this.byConnection.set(connectionName, upstream);
+    }
+    return upstream;
+  }
+
+  /** Says that the units are about to change, so that a server connects before the first call for it. */
+  expect(delay = COMMIT_MS): void {
+    if (!this.serving) return;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.expect(REVIEW_MS);
+      this.reviewing ??= this.review().finally(() => (this.reviewing = undefined));
+    }, delay).unref();
+  }
+
+  /** Listing the units starts the servers that they name. Another replica may have added or deleted one. */
+  private async review(): Promise<void> {
+    const startedAt = Date.now();
+    const units = await this.modules.get(UnitRegistry, { strict: false }).all(this.database.session());
+    for (const [name, { seenAt }] of this.users) {
+      if (seenAt < startedAt && !units.some((unit) => unit.name === name)) this.users.delete(name);
+    }
+    const used = new Set([...this.users.values()].map(({ connection }) => connection));
+    for (const [name, upstream] of this.byConnection) {
+      if (used.has(name)) continue;
+      this.byConnection.delete(name);
+      void this.retire(upstream);
+    }
+  }
+
+  private async retire(upstream: Upstream): Promise<void> {
+    this.retiring.add(upstream);
+    await upstream.idle();
+    await upstream.stop();
+    this.retiring.delete(upstream);
+  }
+}
