@@ -1,4 +1,4 @@
-import { mkdir, open, readFile, rm, truncate, writeFile } from 'node:fs/promises';
+import { constants, mkdir, open, readFile, rm, truncate, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -30,7 +30,7 @@ export class JobLedger {
     const locks = createRequire(import.meta.url)('fs-native-extensions') as { tryLock(descriptor: number): boolean };
     const path = await this.folders.own('lock');
     await mkdir(dirname(path), { recursive: true });
-    const lock = await open(path, 'a+');
+    const lock = await open(path, constants.O_RDWR | constants.O_CREAT | constants.O_NOFOLLOW);
     try {
       while (!locks.tryLock(lock.fd)) await setTimeout(POLL_MS);
       await this.takeBack();

@@ -66,10 +66,10 @@ export class Relay {
     const tool = this.tool(name);
     if (!tool) return this.upstream.call(name, args, task, false);
     if (name === 'files') return { ok: true, ...(await this.files.run(args, this.fileActions())) };
-    if (name === 'script_run') return this.withFiles(tool, task, undefined, (uploads) => uploadScript(args, uploads));
 
     const takesKey = tool.inputSchema.properties.idempotency_key && (args.idempotency_key ?? '') === '';
     const keyed = takesKey ? { ...args, idempotency_key: randomUUID() } : args;
+    if (name === 'script_run') return this.withFiles(tool, task, undefined, (uploads) => uploadScript(keyed, uploads));
     return name === 'tool_run' ? this.runCommand(tool, keyed, task) : this.send(tool, keyed, task);
   }
 
@@ -113,7 +113,7 @@ export class Relay {
 
   private send({ name, annotations }: Tool, args: JsonObject, task: Task): Promise<Reply> {
     const { idempotency_key } = args;
-    // A script that is run again repeats its calls.
+    // A script that fails frees its key, so sending it again could repeat its calls.
     const isRepeatable = name !== 'script_run' && (idempotency_key !== undefined || annotations?.readOnlyHint === true);
     return this.upstream.call(name, args, task, isRepeatable).catch((error: unknown) => {
       const reply = replyOf(error);
