@@ -1,5 +1,5 @@
 import pg from 'pg';
-import type { JsonObject } from '../../../kernel/index.js';
+import { setOwn, type JsonObject } from '../../../kernel/index.js';
 
 export type TextRow = (string | null)[];
 type Parse = (text: string) => unknown;
@@ -14,6 +14,7 @@ export const OUTPUT_SETTINGS = [
 ];
 
 const TEXT_ARRAY: number = 1009;
+const SHORT_DECIMAL = /^-?[\d.]{1,15}$/;
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 const asText: Parse = (text) => text;
@@ -23,6 +24,7 @@ const asMoment: Parse = (text) => text.replace(/^(\S+) (\d)/, '$1T$2').replace('
 /** A number where JSON's readers would get the same digits back, and otherwise the digits as text. */
 function asExact(text: string): number | string {
   const number = Number(text);
+  if (SHORT_DECIMAL.test(text)) return number;
   const digits = (decimal: string) => decimal.replace(/e.*|\D/gi, '').replace(/^0+|(?<!0)0+$/g, '');
   return Math.abs(number) <= Number.MAX_SAFE_INTEGER && digits(String(number)) === digits(text) ? number : text;
 }
@@ -72,10 +74,17 @@ const PARSERS = new Map(
 
 /** Makes rows of JSON from PostgreSQL's text, and loses nothing on the way. */
 export function rowDecoder(fields: readonly pg.FieldDef[]): (row: TextRow) => JsonObject {
-  const parsers = fields.map(({ dataTypeID }) => PARSERS.get(dataTypeID) ?? asText);
-  const names = distinct(fields.map(({ name }) => name));
-  return (row) =>
-    Object.fromEntries(names.map((name, i) => [name, typeof row[i] === 'string' ? parsers[i]?.(row[i]) : null]));
+  const columns = distinct(fields.map(({ name }) => name)).map((name, index) => {
+    return { name, index, parse: PARSERS.get(fields[index]?.dataTypeID ?? 0) ?? asText };
+  });
+  return (texts) => {
+    const row: JsonObject = {};
+    for (const { name, index, parse } of columns) {
+      const text = texts[index];
+      setOwn(row, name, typeof text === 'string' ? parse(text) : null);
+    }
+    return row;
+  };
 }
 
 /** A join may give two columns one name. The second `id` becomes `id_2`. */
