@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { VERSION } from '../kernel/package.js';
 import { addAdminCommands } from './admin-commands.js';
 import { withFolders, type BridgeFlags } from './options.js';
+import { addUnitsCommands } from './units-commands.js';
 
 /** Each command imports its code when it runs, so that `--help` and the small commands start quickly. */
 export function createProgram(): Command {
@@ -26,5 +27,6 @@ export function createProgram(): Command {
     .action(async (flags: BridgeFlags) => (await import('./bridge/bridge.js')).bridge(flags));
 
   addAdminCommands(program);
+  addUnitsCommands(program);
   return program;
 }

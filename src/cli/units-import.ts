@@ -1,0 +1,69 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join, parse } from 'node:path';
+import { stringify } from 'yaml';
+import { readTextFile } from '../config/index.js';
+import { codeOf, messageOf, SetupError } from '../kernel/index.js';
+import { NAME } from '../tools/registry/unit-source.js';
+import { plainName } from '../tools/sources/http/names.js';
+import { objectOf, OpenApiDocument, stringOf } from '../tools/sources/openapi/document.js';
+import { UnitImporter, type Omission } from '../tools/sources/openapi/unit-importer.js';
+
+export interface ImportFlags {
+  readonly name?: string;
+  readonly connection?: string;
+  readonly out?: string;
+}
+
+const YAML_STYLE = { lineWidth: 120, singleQuote: true, aliasDuplicateObjects: false };
+
+/** Writes the unit for an OpenAPI file. It reads no settings, since they may not have its connection yet. */
+export function importUnit(file: string, flags: ImportFlags): void {
+  if (/^https?:\/\//i.test(file)) throw new SetupError('This command fetches nothing. Download the document first.');
+  const document = OpenApiDocument.parse(readTextFile(file), file);
+  const name = nameOf(document, flags);
+  const connectionName = flags.connection ?? name.toLowerCase();
+  const { unit, connection, skipped, narrowed } = new UnitImporter(document, connectionName);
+  const count = Object.keys(unit.commands ?? {}).length;
+  const omissions = [...section('Not carried over:', skipped), ...section('Carried over in part:', narrowed)];
+  if (count === 0) throw new SetupError([`${file} has no operation that a unit can run.`, ...omissions].join('\n'));
+
+  const out = flags.out ?? join(process.env.PURSER_CONF_DIR ?? 'conf', 'units', `${name}.yaml`);
+  const text = /\.json$/i.test(out) ? `${JSON.stringify(unit, null, 2)}\n` : stringify(unit, YAML_STYLE);
+  if (out === '-') process.stdout.write(text);
+  else create(out, text);
+
+  const report = [
+    `Wrote ${count} ${count === 1 ? 'command' : 'commands'}${out === '-' ? '' : ` to ${out}`}.`,
+    ...(out === '-' || parse(out).name === name ? [] : [`A unit is named after its file: save it as ${name}.yaml.`]),
+    '',
+    `It needs this in the settings${connection.hasHost ? '' : ", with the service's own host in the URL"}:`,
+    '',
+    stringify({ connections: { [connectionName]: connection.entry } }, YAML_STYLE).trimEnd(),
+    ...omissions,
+  ];
+  (out === '-' ? process.stderr : process.stdout).write(`${report.join('\n')}\n`);
+}
+
+function nameOf(document: OpenApiDocument, { name, out = '-' }: ImportFlags): string {
+  if (name !== undefined && !NAME.test(name)) {
+    throw new SetupError(`"${name}" cannot name a unit: use up to 64 letters, digits, "_" and "-".`);
+  }
+  const title = stringOf(objectOf(document.root.info).title) ?? '';
+  return name ?? (plainName(out === '-' ? title.toUpperCase() : parse(out).name) || 'API');
+}
+
+function section(heading: string, omissions: Omission[]): string[] {
+  const lines = omissions.map(({ operation, reason }) => `  ${operation}: ${reason}.`.replace(/\p{Cc}/gu, ' '));
+  return lines.length > 0 ? ['', heading, ...lines] : [];
+}
+
+/** A unit file that exists may hold its owner's edits. */
+function create(path: string, text: string): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { flag: 'wx' });
+  } catch (error) {
+    const exists = codeOf(error) === 'EEXIST';
+    throw new SetupError(`${path}: ${exists ? 'exists. Delete it, or name another with --out.' : messageOf(error)}`);
+  }
+}

@@ -1,0 +1,96 @@
+import type { JsonObject } from '../../../kernel/index.js';
+import type { PagingSpec } from '../http/http-spec.js';
+import { Names } from '../http/names.js';
+import { objectOf, Unsupported, type OpenApiDocument } from './document.js';
+import { JSON_TYPE } from './request-builder.js';
+import type { FlatSchema, Schemas } from './schemas.js';
+
+const READABLE_TYPE = /json|xml|yaml|^text\/|^\*\/\*/i;
+const CURSOR_PARAM = /^(?:(?:start_?|next_?)?cursor|(?:next_?)?page_?token|(?:next|continuation)_?token|after)$/i;
+const NEXT_CURSOR = /(?:^|\.)(?:(?:next|end)_?cursor|(?:next_?page|next|continuation)_?token|cursor|after)$/i;
+const NEXT_URL = /(?:^|\.)(?:next|next_?(?:page_?)?(?:url|uri|link))$/i;
+/** Where a response that is not described usually has the cursor for a parameter. */
+const USUAL_NEXT = new Map(
+  Object.entries({ cursor: 'next_cursor', page_token: 'next_page_token', pageToken: 'nextPageToken' }),
+);
+
+/** What an operation answers when it succeeds, and what convention then says about its lists and pages. */
+export class Success {
+  private readonly schema: FlatSchema;
+  private readonly headers: string[];
+  /** The schema at each place, two levels deep, the upper level first. */
+  private readonly places: (readonly [string, FlatSchema])[];
+
+  constructor(
+    responses: unknown,
+    document: OpenApiDocument,
+    private readonly schemas: Schemas,
+  ) {
+    const [, node] = Object.entries(objectOf(responses)).find(([status]) => status.startsWith('2')) ?? [];
+    const response = leniently(() => document.resolve(node));
+    const content = objectOf(response.content);
+    const types = Object.keys(content);
+    if (types.length > 0 && !types.some((type) => READABLE_TYPE.test(type))) {
+      throw new Unsupported(`it answers with ${types.join(' or ')}, not JSON or text`);
+    }
+    this.headers = Object.keys(objectOf(response.headers)).map((name) => name.toLowerCase());
+    this.schema = this.flatten(objectOf(content[types.find((type) => JSON_TYPE.test(type)) ?? '']).schema);
+    const top = this.propertiesOf(this.schema, '');
+    this.places = [...top, ...top.flatMap(([place, inner]) => this.propertiesOf(inner, `${place}.`))];
+  }
+
+  /** Lists at the top are found when the command runs. Only those in an envelope need declaring. */
+  tables(): Record<string, string> | undefined {
+    const lists = this.lists();
+    if (lists.length === 0 || lists.some((place) => !place.includes('.'))) return undefined;
+    const names = new Names();
+    return Object.fromEntries(lists.map((place) => [names.claim(place.replace(/.*\./, ''), 'rows'), place]));
+  }
+
+  paging(query: JsonObject[]): PagingSpec | undefined {
+    const hasList = this.schema.type === 'array' || this.lists().length > 0;
+    const isOpen = this.places.length === 0 || this.schema.additionalProperties === true;
+    const param = query.map(({ name }) => String(name)).find((name) => CURSOR_PARAM.test(name));
+    if (param !== undefined) {
+      const usual = isOpen && this.schema.type !== 'array' ? USUAL_NEXT.get(param) : undefined;
+      const next = this.textAt(NEXT_CURSOR) ?? usual;
+      if (next !== undefined) return { by: 'cursor', param, next };
+    }
+    if (!hasList) return undefined;
+    if (this.headers.includes('link')) return { by: 'link' };
+    const next = param === undefined ? this.textAt(NEXT_URL) : undefined;
+    if (next !== undefined) return { by: 'link', next };
+
+    const counter = query.find(({ name }) => name === 'page' || name === 'offset');
+    const { type, minimum, default: start = minimum } = this.flatten(counter?.schema);
+    if (!counter || type !== 'integer') return undefined;
+    return counter.name === 'offset' ? { by: 'offset' } : { by: 'page', start: start === 0 ? 0 : 1 };
+  }
+
+  private lists(): string[] {
+    return this.places.flatMap(([place, { type }]) => (type === 'array' ? [place] : []));
+  }
+
+  private textAt(name: RegExp): string | undefined {
+    const found = this.places.filter(([place, { type }]) => type === 'string' && name.test(place));
+    return (found.find(([place]) => /next/i.test(place)) ?? found[0])?.[0];
+  }
+
+  private propertiesOf({ properties = {} }: FlatSchema, prefix: string) {
+    return Object.entries(properties).map(([key, node]) => [prefix + key, this.flatten(node)] as const);
+  }
+
+  private flatten(node: unknown): FlatSchema {
+    return leniently(() => this.schemas.flatten(node));
+  }
+}
+
+/** A response is read as it comes, so a description of it that cannot be followed costs nothing. */
+function leniently(read: () => JsonObject): JsonObject {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Unsupported) return {};
+    throw error;
+  }
+}
