@@ -29,10 +29,11 @@ export class HttpCall {
     const detail = layout.detailOf(first.content, pager?.places);
     if (!pager) return { detail, tables: tablesOf(layout, layout.rowsOf(first.content).map(asTable)) };
 
+    if (layout.places.size === 0 && pager.mayContinue(first)) throw new CommandRefusal('no_table_to_page');
+
     // Tables are read one after another. So the first streams, and the others gather their rows meanwhile.
     const others = Array.from(layout.places, (): unknown[][] => []).slice(1);
     const paged = this.pages(first, pager, layout, others, progress);
-    if (layout.places.size === 0) while (!(await paged.next()).done);
     return { detail, tables: tablesOf(layout, [paged, ...others]) };
   }
 

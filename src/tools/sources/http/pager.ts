@@ -1,4 +1,4 @@
-import { sha256, type JsonObject } from '../../../kernel/index.js';
+import { isJsonObject, sha256, type JsonObject } from '../../../kernel/index.js';
 import { CommandRefusal } from '../../registry/index.js';
 import type { Endpoint, Outgoing } from './endpoint.js';
 import type { PagingSpec } from './http-spec.js';
@@ -47,6 +47,11 @@ export class Pager {
     return next;
   }
 
+  /** For an answer in which no table was found: whether stopping here could lose rows. */
+  mayContinue(answer: Answer): boolean {
+    return this.isCounted ? holdsRows(answer.content) : this.next(answer, []) !== undefined;
+  }
+
   private get isCounted(): boolean {
     return this.spec.by === 'page' || this.spec.by === 'offset';
   }
@@ -84,4 +89,8 @@ export class Pager {
   private loop(): CommandRefusal {
     return new CommandRefusal('paging_loop', { page: this.pages });
   }
+}
+
+function holdsRows(value: unknown): boolean {
+  return Array.isArray(value) ? value.length > 0 : isJsonObject(value) && Object.values(value).some(holdsRows);
 }
