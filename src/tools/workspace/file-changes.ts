@@ -57,9 +57,11 @@ export class FileChanges {
     try {
       return await this.idempotency.once(call, { input: file }, async () => {
         await this.writer.replace(call, path, blob, blob.rows);
-        this.trail.append(call, FileEvents.file_written, { data: file });
+        const { parentCallId, transport } = call.origin;
+        this.trail.append(call, FileEvents.file_written, { subject: { parent_call_id: parentCallId }, data: file });
         mayBeCommitted = true;
-        return file;
+        // What a script writes comes back as a table, and a table has a ref.
+        return transport === 'script' ? { ...file, ref: blob.id } : file;
       });
     } finally {
       if (!mayBeCommitted) await this.stager.discard(blob);
