@@ -39,6 +39,22 @@ export class Limits {
   @Seconds('How long one command may run.')
   command_seconds: number = 600;
 
+  @Seconds('How long one script may run, its calls included.')
+  script_seconds: number = 30;
+
+  @Doc("The memory of one script, the engine's own included.")
+  @IsInt()
+  @Min(16 * MiB)
+  @Max(GiB)
+  script_memory_bytes: number = 128 * MiB;
+
+  @Count('How much one script may print.')
+  @Max(GiB)
+  script_output_bytes: number = 8 * MiB;
+
+  @Count('Scripts that run at once on one server. Others wait.')
+  scripts_at_once: number = 4;
+
   @Seconds('How long a call waits for a database connection before it answers `unavailable`.')
   database_wait_seconds: number = 30;
 

@@ -14,6 +14,7 @@ import { ToolRunner } from './calls/tool-runner.js';
 import { TransactionalRun } from './calls/transactional-run.js';
 import { CodeUnits, RegistryErrors, ToolCatalog, ToolListActions, UnitRegistry } from './registry/index.js';
 import { SourcesModule } from './sources/sources.module.js';
+import { ScriptsModule } from './scripts/index.js';
 import { WorkspaceModule } from './workspace/index.js';
 
 const registry = [CodeUnits, UnitRegistry, ToolCatalog, ToolListActions];
@@ -22,7 +23,7 @@ const running = [Executor, Completion, TransactionalRun, LeasedRun, ToolRunner, 
 
 @Declares({ errors: { ...RegistryErrors, ...CallErrors }, events: CallEvents })
 @Module({
-  imports: [SourcesModule, WorkspaceModule],
+  imports: [SourcesModule, WorkspaceModule, ScriptsModule],
   providers: [...registry, ...validation, ...running],
   exports: [UnitRegistry, ToolRunner, CommandGuard],
 })

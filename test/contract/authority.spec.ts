@@ -75,7 +75,9 @@ describe.each(Object.entries(TRANSPORTS))('over %s', (transport, send) => {
         .map(own)
         .sort(([a], [b]) => b.length - a.length)
         .reduce((json, [name, label]) => json.replaceAll(name, label), JSON.stringify({ replies, trail }));
-      views.push(JSON.parse(text.replace(/profile-[0-9a-f]{8}/g, '<profile>')));
+      // A script has an id, a start and a hash of its own.
+      const timeless = text.replace(/"(call_id|started_at|code_sha256)":"[^"<]+"/g, '"$1":""');
+      views.push(JSON.parse(timeless.replace(/profile-[0-9a-f]{8}/g, '<profile>')));
     }
 
     expect(views[0]).toEqual(views[1]);

@@ -55,6 +55,7 @@ export function argumentsFor(action, things) {
     ...{ properties: ['a:b'], records: [{ content: 'text', assign_lane: things.lane }] },
   };
   const special = {
+    script_run: { code: `await purser.run('${things.unit}', 'list')` },
     'e_audit.trace': { sr_id: things.sr_id },
     'e_write.update': { sr_id: things.sr_id, content: 'text' },
     'runbook.set': { target: things.target, expected_revision: '1', topic: 'text' },

@@ -1,0 +1,39 @@
+import { posix } from 'node:path';
+import { isJsonObject } from '../../kernel/index.js';
+
+const REFERENCE_KEYS = ['file', 'columns', 'sha256'];
+
+/** Turns the names that a script uses for its `inputs` into workspace paths. */
+export class Aliases {
+  private readonly files: Map<string, string>;
+
+  constructor(inputs: readonly { path: string; file: string }[]) {
+    this.files = new Map(inputs.map(({ path, file }) => [posix.normalize(path), file]));
+  }
+
+  resolve(path: unknown): unknown {
+    return typeof path === 'string' ? (this.files.get(posix.normalize(path)) ?? path) : path;
+  }
+
+  /** Once the script has written to a name, the name means what it wrote. */
+  forget(path: string): void {
+    this.files.delete(posix.normalize(path));
+  }
+
+  inParams(params: unknown): unknown {
+    if (!isJsonObject(params)) return params;
+    return Object.fromEntries(Object.entries(params).map(([name, value]) => [name, this.inReference(value)]));
+  }
+
+  inAttachments(files: unknown): unknown {
+    if (Array.isArray(files)) return files.map((entry) => this.inAttachments(entry));
+    if (!isJsonObject(files) || typeof files.path !== 'string') return this.inReference(files);
+    return { name: posix.basename(files.path), ...files, path: this.resolve(files.path) };
+  }
+
+  private inReference(value: unknown): unknown {
+    const isReference =
+      isJsonObject(value) && 'file' in value && Object.keys(value).every((key) => REFERENCE_KEYS.includes(key));
+    return isReference ? { ...value, file: this.resolve(value.file) } : value;
+  }
+}

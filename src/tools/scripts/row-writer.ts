@@ -1,0 +1,61 @@
+import { PassThrough } from 'node:stream';
+import type { Reply } from '../../actions/index.js';
+import { tryParseJson } from '../../kernel/index.js';
+import type { InnerCall } from './inner-calls.js';
+
+const HEAD_BYTES = 512;
+
+/** One `purser.write`, as an upload whose body comes from the script. */
+export class RowWriter {
+  rows = 0;
+  readonly head: unknown[] = [];
+  private headBytes = 0;
+  private readonly body = new PassThrough();
+  private readonly reply: Promise<Reply>;
+  private wake?: () => void;
+  private ended = false;
+
+  constructor(call: InnerCall, path: unknown) {
+    this.reply = call('files.upload', { path }, { stream: this.body }) as Promise<Reply>;
+    const onEnd = () => {
+      this.ended = true;
+      this.wake?.();
+    };
+    this.reply.then(onEnd, onEnd);
+  }
+
+  /** Resolves when the upload has room for more, or with its refusal. */
+  async append(lines: string): Promise<Reply> {
+    this.count(lines);
+    if (!this.ended) {
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+        this.body.write(lines, () => {
+          resolve();
+        });
+      });
+    }
+    return this.ended ? this.reply : { ok: true };
+  }
+
+  commit(lines: string): Promise<Reply> {
+    this.count(lines);
+    this.body.end(lines);
+    return this.reply;
+  }
+
+  /** Before `commit`, this leaves the file as it was. */
+  async close(): Promise<void> {
+    this.body.destroy();
+    await Promise.allSettled([this.reply]);
+  }
+
+  private count(lines: string): void {
+    for (let start = 0, end; (end = lines.indexOf('\n', start)) >= 0; start = end + 1) {
+      this.rows++;
+      if (this.headBytes > HEAD_BYTES) continue;
+      const line = lines.slice(start, end + 1);
+      if ((this.headBytes += Buffer.byteLength(line)) <= HEAD_BYTES) this.head.push(tryParseJson(line));
+    }
+  }
+}

@@ -1,0 +1,154 @@
+import type { RequestKind } from './protocol.js';
+
+/** The sandbox's only ways out. Text crosses as JSON, because a bare string would end at its first NUL. */
+export interface Host {
+  print(json: string): void;
+  request(id: number, kind: RequestKind, stream: number, text: string): void;
+  fail(json: string): void;
+}
+
+interface Reply {
+  ok: boolean;
+  error?: string;
+  rows?: unknown[];
+}
+
+/**
+ * Gives a script its globals, and returns what the worker drives it with.
+ * Its source text is evaluated inside the sandbox, so it can use nothing from outside its own body.
+ */
+export function guest(host: Host, args: string) {
+  const BATCH_CHARACTERS = 64 * 1024;
+  const { parse } = JSON;
+  const stringify: (value: unknown, replacer?: typeof printable) => string | undefined = JSON.stringify;
+  const waiting = new Map<number, (reply: Reply) => void>();
+  const unheeded = new Map<object, unknown>();
+  let lastId = 0;
+  let finished = false;
+
+  /** The engine does not report unhandled rejections, so a call's promise notes whether anyone has asked for it. */
+  class Call<Value> extends Promise<Value> {
+    heeded = false;
+
+    static override get [Symbol.species]() {
+      return Promise;
+    }
+
+    static watch<Value>(work: Promise<Value>): Promise<Value> {
+      const call: Call<Value> = new Call((resolve, reject) => {
+        work.then(resolve, (error: unknown) => {
+          if (!call.heeded) unheeded.set(call, error);
+          reject(error);
+        });
+      });
+      return call;
+    }
+
+    override then<A, B>(
+      onValue?: (value: Value) => A | PromiseLike<A>,
+      onError?: (error: unknown) => B | PromiseLike<B>,
+    ) {
+      this.heeded = true;
+      unheeded.delete(this);
+      return super.then(onValue, onError);
+    }
+  }
+
+  /** `site` is made where the script called, while its line is still on the stack. */
+  async function ask(site: Error, kind: RequestKind, stream: number, text = 'null'): Promise<Reply> {
+    const id = ++lastId;
+    host.request(id, kind, stream, text);
+    const reply = await new Promise<Reply>((resolve) => waiting.set(id, resolve));
+    if (reply.ok) return reply;
+    throw Object.assign(site, { message: `${site.message}: ${String(reply.error)}`, reply });
+  }
+
+  async function* read(site: Error, path: unknown) {
+    const stream = ++lastId;
+    try {
+      await ask(site, 'open', stream, stringify(path));
+      for (let batch; (batch = (await ask(site, 'read', stream)).rows);) for (const row of batch) yield row;
+    } finally {
+      await ask(site, 'close', stream);
+    }
+  }
+
+  async function write(site: Error, path: unknown, rows: AsyncIterable<unknown>) {
+    const refuse = (why: string) => Object.assign(site, { name: 'TypeError', message: `${site.message}: ${why}` });
+    const isIterable = Object(rows) === rows && (Symbol.iterator in rows || Symbol.asyncIterator in rows);
+    if (!isIterable) throw refuse('rows must be an array or another iterable');
+    const stream = ++lastId;
+    try {
+      await ask(site, 'create', stream, stringify(path));
+      let batch = '';
+      for await (const row of rows) {
+        const json = stringify(row);
+        if (json === undefined) throw refuse(`a row is ${typeof row}, which JSON cannot hold`);
+        if ((batch += `${json}\n`).length < BATCH_CHARACTERS) continue;
+        await ask(site, 'append', stream, batch);
+        batch = '';
+      }
+      return await ask(site, 'commit', stream, batch);
+    } finally {
+      await ask(site, 'close', stream);
+    }
+  }
+
+  function printable(_key: string, value: unknown): unknown {
+    if (value instanceof Map || value instanceof Set) return [...value];
+    return typeof value === 'bigint' || value instanceof Error || value instanceof RegExp ? String(value) : value;
+  }
+
+  function show(value: unknown): string {
+    const isData = typeof value === 'object' && !(value instanceof Error);
+    // eslint-disable-next-line @typescript-eslint/no-base-to-string -- plain objects take the other path
+    if (!isData) return String(value);
+    try {
+      return stringify(value, printable) ?? 'undefined';
+    } catch {
+      return Object.prototype.toString.call(value);
+    }
+  }
+
+  function log(...values: unknown[]): void {
+    host.print(stringify(`${values.map(show).join(' ')}\n`) ?? '""');
+  }
+
+  function fail(thrown: unknown): void {
+    try {
+      const { stack, reply } = Object(thrown) as { stack?: unknown; reply?: unknown };
+      host.fail(stringify({ message: show(thrown), stack, reply: reply === undefined ? reply : show(reply) }) ?? '{}');
+    } catch {
+      host.fail('{"message":"The script threw a value that cannot be shown."}');
+    }
+  }
+
+  const purser = {
+    run(unit: unknown, command: unknown, params: unknown, options: unknown) {
+      const site = new Error(`${String(unit)}.${String(command)}`);
+      return Call.watch(ask(site, 'run', 0, stringify({ unit, command, params, options })));
+    },
+    rows: (path: unknown) => read(new Error(`Reading ${show(path)}`), path),
+    write: (path: unknown, rows: AsyncIterable<unknown>) =>
+      Call.watch(write(new Error(`Writing ${show(path)}`), path, rows)),
+  };
+  const console = { log, info: log, warn: log, error: log, debug: log };
+  Object.assign(globalThis, { args: parse(args) as unknown, console, purser });
+
+  return {
+    fail,
+    /** A script that ends in `main()` is as good as one that ends in `await main()`. */
+    follow(script: Promise<{ value: unknown }>) {
+      script.then(({ value }) => value).then(() => (finished = true), fail);
+    },
+    answer(id: number, reply: string) {
+      waiting.get(id)?.(parse(reply) as Reply);
+      waiting.delete(id);
+    },
+    /** Called when nothing is left to wait for. Says whether the script reached its end. */
+    conclude() {
+      for (const error of unheeded.values()) fail(error);
+      return finished;
+    },
+  };
+}

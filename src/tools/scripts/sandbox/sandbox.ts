@@ -1,0 +1,66 @@
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { Worker } from 'node:worker_threads';
+import { packageFile } from '../../../kernel/index.js';
+import type { Answer, Ending, ScriptRequest, WorkerData, WorkerMessage, WorkerSetup } from './protocol.js';
+
+/** WebAssembly frames also take the thread's own stack, which must outlast the one that QuickJS watches. */
+const THREAD_STACK_MB = 32;
+
+const WORKER_FILE = packageFile('dist/tools/scripts/sandbox/worker.js');
+
+/** The threads share the engine's machine code, and nothing else. */
+let compiled: WebAssembly.Module | undefined;
+
+async function compileEngine(): Promise<WebAssembly.Module> {
+  const file = createRequire(WORKER_FILE).resolve('@jitl/quickjs-wasmfile-release-sync/wasm');
+  return WebAssembly.compile(await readFile(file));
+}
+
+export interface Supervision {
+  readonly seconds: number;
+  readonly signal: AbortSignal;
+  /** Gives the reply to a request. If it throws, the script ends with that error. */
+  readonly serve: (request: ScriptRequest) => Promise<object>;
+}
+
+/** Runs a script in a thread of its own, which is gone by the time that this settles. */
+export async function runInSandbox(setup: WorkerSetup, { seconds, signal, serve }: Supervision): Promise<Ending> {
+  const wasmModule = (compiled ??= await compileEngine());
+  signal.throwIfAborted();
+  const worker = new Worker(WORKER_FILE, {
+    workerData: { ...setup, wasmModule } satisfies WorkerData,
+    execArgv: [],
+    env: {},
+    resourceLimits: { stackSizeMb: THREAD_STACK_MB },
+  });
+  let timer: NodeJS.Timeout | undefined;
+  let cancel = (): void => undefined;
+  try {
+    return await new Promise<Ending>((resolve, reject) => {
+      cancel = () => {
+        reject(signal.reason as Error);
+      };
+      signal.addEventListener('abort', cancel);
+      worker.on('error', reject);
+      worker.on('exit', () => {
+        reject(new Error("A script's thread ended without a word."));
+      });
+      worker.on('message', (message: WorkerMessage) => {
+        if (message.type === 'started') {
+          timer = setTimeout(resolve, seconds * 1000, { type: 'exceeded', resource: 'time' });
+        } else if (message.type === 'request') {
+          serve(message.request)
+            .then((reply) => {
+              worker.postMessage({ id: message.id, reply: JSON.stringify(reply) } satisfies Answer);
+            })
+            .catch(reject);
+        } else resolve(message);
+      });
+    });
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', cancel);
+    await worker.removeAllListeners('message').terminate();
+  }
+}

@@ -1,0 +1,36 @@
+import { StringDecoder } from 'node:string_decoder';
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { PurserError } from '../../kernel/index.js';
+import { Workspace } from '../workspace/index.js';
+
+const REPLY_BYTES = 8 * 1024;
+const FILE = 'tables/script_run.output.txt';
+
+export interface OutputView {
+  output: string;
+  output_file?: { file: string; ref: string; sha256: string };
+  /** The code of the error that kept the file from being stored. */
+  output_lost?: string;
+}
+
+/** Puts the start of what a script printed in its reply, and all of it in a file if there is more. */
+@Injectable()
+export class ScriptOutput {
+  constructor(private readonly workspace: Workspace) {}
+
+  async publish(call: CallContext, printed: Buffer): Promise<OutputView> {
+    // The decoder holds back a character that the cut would split.
+    const output = new StringDecoder().write(printed.subarray(0, REPLY_BYTES));
+    if (printed.length <= REPLY_BYTES) return { output };
+    try {
+      const blob = await this.workspace.stage(call, [printed]);
+      const { ref } = await call.db.transaction(() => this.workspace.replace(call, FILE, blob));
+      return { output, output_file: { file: FILE, ref, sha256: blob.sha256 } };
+    } catch (error) {
+      // The script has done its work. A full workspace must not make that look like a failure to retry.
+      if (error instanceof PurserError) return { output, output_lost: error.code };
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,27 @@
+import { Injectable } from '@nestjs/common';
+import { Action, CallContext } from '../../actions/index.js';
+import { ScriptEvents } from './script-declarations.js';
+import { ScriptRunInput } from './script-run.input.js';
+import { ScriptRunner } from './script-runner.js';
+
+@Injectable()
+export class ScriptRunActions {
+  constructor(private readonly runner: ScriptRunner) {}
+
+  @Action({
+    tool: 'script_run',
+    name: 'script_run',
+    summary:
+      'Runs your JavaScript in a sandbox and returns what it prints. It has only args, console.log, ' +
+      'await purser.run(unit, command, params, options) as tool_run, for await (row of purser.rows(path)) ' +
+      'and await purser.write(path, rows).',
+    scope: 'scripts:run',
+    effect: 'destructive',
+    route: 'POST /scripts',
+    transaction: 'own',
+    failureEvent: ScriptEvents.script_run,
+  })
+  run(call: CallContext, input: ScriptRunInput) {
+    return this.runner.run(call, input);
+  }
+}

@@ -1,0 +1,27 @@
+import { IsNotEmpty, IsOptional, IsString } from 'class-validator';
+import { Doc, Schema } from '../../schema/index.js';
+
+/** A file that the script knows by another name, as when the bridge has uploaded it. */
+export class InputAlias {
+  @IsString()
+  @IsNotEmpty()
+  path!: string;
+
+  @IsString()
+  file!: string;
+}
+
+export class ScriptRunInput {
+  @Doc('JavaScript, or {"file": path}.')
+  @Schema({ 'x-publish': { type: 'string' } })
+  code!: unknown;
+
+  @IsOptional()
+  @Schema({ 'x-publish': { type: 'object' } })
+  args?: unknown;
+
+  @Doc('Files that it reads.')
+  @IsOptional()
+  @Schema({ 'x-publish': { type: 'array', items: { type: 'string' } } })
+  inputs?: unknown;
+}

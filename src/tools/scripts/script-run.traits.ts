@@ -1,0 +1,20 @@
+import { Injectable } from '@nestjs/common';
+import type { Profile } from '../../access/index.js';
+import { ToolTraits, type Reach } from '../../actions/index.js';
+import type { Session } from '../../database/index.js';
+import { Providers } from '../../kernel/index.js';
+
+/** A script can do what the caller's `tool_run` can. */
+@Injectable()
+export class ScriptRunTraits extends ToolTraits {
+  readonly tool = 'script_run';
+
+  constructor(private readonly providers: Providers) {
+    super();
+  }
+
+  override async reach(db: Session, profile: Profile): Promise<Reach[]> {
+    const toolRun = this.providers.extending(ToolTraits).find(({ tool }) => tool === 'tool_run');
+    return (await toolRun?.reach?.(db, profile)) ?? [];
+  }
+}

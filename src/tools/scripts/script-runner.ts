@@ -1,0 +1,97 @@
+import { Injectable } from '@nestjs/common';
+import { IdempotencyLeases, type CallContext, type Lease } from '../../actions/index.js';
+import { Settings } from '../../config/index.js';
+import { canonicalJson, codeOf, PurserError, sha256 } from '../../kernel/index.js';
+import { Trail } from '../../trail/index.js';
+import { CallErrors } from '../calls/call-declarations.js';
+import { InnerCalls } from './inner-calls.js';
+import { OutputBuffer } from './sandbox/output-buffer.js';
+import { runInSandbox } from './sandbox/sandbox.js';
+import { ScriptErrors, ScriptEvents, scriptLimit } from './script-declarations.js';
+import { ScriptHost } from './script-host.js';
+import { ScriptLoader, type Script } from './script-loader.js';
+import { ScriptOutput, type OutputView } from './script-output.js';
+import type { ScriptRunInput } from './script-run.input.js';
+import { ScriptSlots } from './script-slots.js';
+import { tablesOf, type Tables } from './written-tables.js';
+
+export interface ScriptReply extends OutputView {
+  call_id: string;
+  tables: Tables;
+}
+
+/** Runs a script with no transaction open. Each of its calls commits by itself, and its own event comes last. */
+@Injectable()
+export class ScriptRunner {
+  constructor(
+    private readonly loader: ScriptLoader,
+    private readonly leases: IdempotencyLeases,
+    private readonly slots: ScriptSlots,
+    private readonly innerCalls: InnerCalls,
+    private readonly output: ScriptOutput,
+    private readonly trail: Trail,
+    private readonly settings: Settings,
+  ) {}
+
+  async run(call: CallContext, input: ScriptRunInput): Promise<ScriptReply> {
+    const script = await this.loader.load(call, input);
+    // Code and arguments can hold rows or secrets, so the trail gets their hashes.
+    const identity = {
+      code_sha256: sha256(script.code),
+      args_sha256: sha256(canonicalJson(script.args)),
+      inputs: script.inputs.map(({ path, sha256 }) => ({ path, sha256 })),
+    };
+    Object.assign(call.failureDetails.data, identity, { started_at: new Date().toISOString() });
+    const abandoned = (call_id: string) => CallErrors.outcome_unknown({ call_id });
+    return this.leases.once(call, { input: identity, abandoned }, (lease) => this.runOnce(call, script, lease));
+  }
+
+  private async runOnce(call: CallContext, script: Script, lease: Lease): Promise<ScriptReply> {
+    const { limits } = this.settings;
+    const host = new ScriptHost(call, script, this.innerCalls, limits);
+    const { printed, failure } = await this.slots.hold(call, () => this.execute(call, script, host));
+    const tables = tablesOf([...host.files.written.values()]);
+    const reply = { call_id: call.id, ...(await this.output.publish(call, printed)), tables };
+    const { data } = call.failureDetails;
+    data.output_bytes = printed.length;
+    if (failure) {
+      Object.assign(data, { exceeded: failure.fields.exceeded, line: failure.fields.line });
+      call.failureDetails.outcome = 'failed';
+      throw new PurserError(failure.code, { ...failure.fields, ...reply });
+    }
+    await call.db.transaction(async () => {
+      this.trail.append(call, ScriptEvents.script_run, { subject: { call_id: call.id }, data });
+      await lease.bind(reply);
+    });
+    return reply;
+  }
+
+  private async execute(call: CallContext, script: Script, host: ScriptHost) {
+    const output = OutputBuffer.ofSize(this.settings.limits.script_output_bytes);
+    try {
+      const failure = await this.failureOf(call, script, host, output);
+      return { failure, printed: output.read() };
+    } finally {
+      await host.end();
+      call.failureDetails.data.calls = host.calls;
+    }
+  }
+
+  private async failureOf(
+    { signal }: CallContext,
+    { code, args }: Script,
+    { serve }: ScriptHost,
+    output: OutputBuffer,
+  ) {
+    const { limits } = this.settings;
+    const setup = { code, args: JSON.stringify(args), memoryBytes: limits.script_memory_bytes, output: output.memory };
+    try {
+      const ending = await runInSandbox(setup, { seconds: limits.script_seconds, signal, serve });
+      if (ending.type === 'failed') return ScriptErrors.script_failed({ ...ending.error });
+      return ending.type === 'exceeded' ? scriptLimit(ending.resource, limits, ending.line) : undefined;
+    } catch (error) {
+      if (codeOf(error) === 'script_limit') return error as PurserError;
+      throw error;
+    }
+  }
+}

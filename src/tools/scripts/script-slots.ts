@@ -1,0 +1,34 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { Settings } from '../../config/index.js';
+import { scriptLimit } from './script-declarations.js';
+import { Turns } from './turns.js';
+
+/** Bounds the scripts that run in this process. One principal cannot take the last slot as well as all the others. */
+@Injectable()
+export class ScriptSlots {
+  private readonly all: Turns;
+  private readonly byPrincipal = new Map<string, Turns>();
+
+  constructor(private readonly settings: Settings) {
+    this.all = new Turns(settings.limits.scripts_at_once);
+  }
+
+  /** A script waits for its slot as long as it may run. */
+  async hold<Result>({ caller, signal }: CallContext, task: () => Promise<Result>): Promise<Result> {
+    const { limits } = this.settings;
+    const own = this.byPrincipal.get(caller.principal) ?? new Turns(Math.max(1, limits.scripts_at_once - 1));
+    this.byPrincipal.set(caller.principal, own);
+    const patience = new AbortController();
+    const timer = setTimeout(() => {
+      patience.abort(scriptLimit('running_scripts', limits));
+    }, limits.script_seconds * 1000);
+    const waiting = AbortSignal.any([signal, patience.signal]);
+    try {
+      return await own.take(waiting, () => this.all.take(waiting, task));
+    } finally {
+      clearTimeout(timer);
+      if (own.idle) this.byPrincipal.delete(caller.principal);
+    }
+  }
+}
