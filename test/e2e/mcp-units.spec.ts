@@ -6,7 +6,6 @@ import { packageFile } from '../../src/kernel/index.js';
 import { folderWith, purser, serve, storageEnv } from '../support/command.js';
 import { eventually } from '../support/server.js';
 
-const KEY = 'an-admin-key-for-this-test-alone';
 const TOKEN = 'token-of-the-child';
 
 /** A conf folder with one unit, whose child has a child. Both ignore a closed input and SIGTERM. */
@@ -19,7 +18,7 @@ async function setUp() {
     'units/U.yaml': 'connection: unruly',
   });
   const pids = () => readFileSync(pidFile, 'utf8').trim().split('\n');
-  return { pidFile, pids, flags: ['--conf', conf], env: { ...(await storageEnv()), PURSER_ADMIN_KEY: KEY } };
+  return { pidFile, pids, flags: ['--conf', conf], env: await storageEnv() };
 }
 
 /** In a container, an orphan that has ended can stay in the table as a zombie. */
@@ -48,7 +47,11 @@ it("keeps a server's words in the log, less secrets, and starts no child for an 
 
   const server = await serve(flags, env);
   const call = async (command, params) => {
-    const request = { method: 'POST', headers: { authorization: `Bearer ${KEY}` }, body: JSON.stringify({ params }) };
+    const request = {
+      method: 'POST',
+      headers: { authorization: `Bearer ${server.key}` },
+      body: JSON.stringify({ params }),
+    };
     return (await fetch(`${server.url}/api/v1/tools/U/${command}`, request)).json();
   };
   await eventually(async () => expect(await call('state', {})).toMatchObject({ ok: true }));

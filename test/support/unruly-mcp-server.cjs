@@ -61,6 +61,7 @@ const methods = {
     capabilities: { tools: { listChanged: true } },
     serverInfo: { name: 'unruly', version: '1' },
   }),
+  'server/discover': () => ({ supportedVersions: ['2026-07-28'], capabilities: { tools: {} } }),
   'tools/list': ({ cursor = 0 } = {}) => {
     const [names, end] = [Object.keys(tools), Number(cursor) + 5];
     const describe = (name) => ({
@@ -87,6 +88,11 @@ console.error(`Started with ${TOKEN}`);
 
 createInterface({ input: process.stdin }).on('line', (line) => {
   const { id, method, params } = JSON.parse(line);
+  if (MODE === 'modern' && method === 'initialize') return send({ id, error: { code: -32601, message: 'Unknown.' } });
   const result = frozen ? undefined : methods[method]?.(params);
-  if (result) send({ id, result });
+  if (result)
+    send({
+      id,
+      result: { ...result, ...(MODE === 'modern' && { resultType: 'complete', ttlMs: 0, cacheScope: 'private' }) },
+    });
 });

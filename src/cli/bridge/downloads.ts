@@ -32,6 +32,8 @@ export class Downloads {
         // From this call's own copy, since another call may replace the table's file at any moment.
         const additions = await Promise.all(
           arrivals
+            // A file that holds no rows, such as an image, joins no job.
+            .filter(({ view }) => view.bytes === undefined)
             .toSorted((a, b) => (a.name < b.name ? -1 : 1))
             .map(async ({ name, view, source }) => {
               const file = await this.folders.writable(`tables/${into}.${name}.jsonl`);

@@ -9,6 +9,7 @@ const server = useServer({
     unruly: { ...child, max_response_bytes: 200_000 },
     hasty: { ...child, timeout_seconds: 2 },
     silent: { ...child, env: { MODE: 'silent' } },
+    modern: { ...child, env: { MODE: 'modern' } },
     missing: { type: 'mcp', command: 'no-such-program' },
   },
 });
@@ -45,6 +46,12 @@ it('refuses an override that it cannot apply', async () => {
   });
   expect(reply.error).toBe('invalid_arguments');
   expect(JSON.stringify(reply)).toContain('commands.a.sql');
+});
+
+it('speaks to a child that knows only the newer generation, broken tools and all', async () => {
+  await server.admin.rest('PUT /units/NEW', { connection: 'modern' });
+  await stateOf('NEW');
+  expect(await call('NEW.shapeless')).toMatchObject({ error: 'command_not_found' });
 });
 
 it('learns of a new tool', async () => {

@@ -1,5 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client, ProtocolError, SdkHttpError, type CallToolResult, type Tool } from '@modelcontextprotocol/client';
+import {
+  Client,
+  ProtocolError,
+  SdkHttpError,
+  type CallToolResult,
+  type JSONRPCMessage,
+  type Tool,
+} from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import type { Connection } from '../../../config/index.js';
 import { VERSION, type JsonObject } from '../../../kernel/index.js';
@@ -14,8 +21,7 @@ const FAREWELL_MS = 1000;
 /** A child may have to be installed first, however short the limit for its calls. */
 const SHORTEST_START_MS = 60_000;
 
-// The library's own reader refuses the whole list for one faulty tool.
-const ToolPage = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
+const ToolPage = z.object({ listed: z.array(z.unknown()), nextCursor: z.string().nullish() });
 const ListedTool = z.object({
   name: z.string(),
   description: z.string().catch(''),
@@ -48,9 +54,11 @@ export class Link {
     this.client.onclose = events.onClosed;
   }
 
-  connect(): Promise<void> {
+  async connect(): Promise<void> {
     const isChild = this.transport instanceof ChildTransport;
-    return this.client.connect(this.transport, { timeout: Math.max(this.timeout, isChild ? SHORTEST_START_MS : 0) });
+    await this.client.connect(this.transport, { timeout: Math.max(this.timeout, isChild ? SHORTEST_START_MS : 0) });
+    const deliver = this.transport.onmessage;
+    this.transport.onmessage = (message) => deliver?.(withToolsAside(message));
   }
 
   async listTools(): Promise<ListedTool[]> {
@@ -60,7 +68,8 @@ export class Link {
     for (let pages = 0; pages < MOST_PAGES; pages++) {
       const request = { method: 'tools/list', params: { cursor } };
       const page = await this.client.request(request, ToolPage, { timeout: this.timeout });
-      for (const { data } of page.tools.map((tool) => ListedTool.safeParse(tool))) if (data) tools.set(data.name, data);
+      for (const { data } of page.listed.map((tool) => ListedTool.safeParse(tool)))
+        if (data) tools.set(data.name, data);
       if (!page.nextCursor || page.nextCursor === cursor) return [...tools.values()];
       cursor = page.nextCursor;
     }
@@ -109,4 +118,10 @@ export class Link {
     // Until it has connected, the client does not own the transport.
     await Promise.allSettled([this.client.close(), this.transport.close()]);
   }
+}
+
+/** The library refuses a whole list for one faulty tool, so the list passes it under another key. */
+function withToolsAside(message: JSONRPCMessage): JSONRPCMessage {
+  if (!('result' in message) || !Array.isArray(message.result.tools)) return message;
+  return { ...message, result: { ...message.result, tools: [], listed: message.result.tools } };
 }
