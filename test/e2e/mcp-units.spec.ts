@@ -14,7 +14,7 @@ async function setUp() {
   const args = [packageFile('test/support/unruly-mcp-server.cjs')];
   const unruly = { type: 'mcp', command: process.execPath, args, env: { MODE: 'stubborn', PID_FILE: pidFile, TOKEN } };
   const conf = folderWith({
-    'purser.yaml': stringify({ connections: { unruly } }),
+    'settings.yaml': stringify({ connections: { unruly } }),
     'units/U.yaml': 'connection: unruly',
   });
   const pids = () => readFileSync(pidFile, 'utf8').trim().split('\n');

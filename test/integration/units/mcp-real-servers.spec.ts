@@ -37,7 +37,7 @@ beforeAll(async () => {
   await once(elsewhere.listen(0, '127.0.0.1'), 'listening');
   await once(old.listen(0, '127.0.0.1'), 'listening');
   oldUrl = urlOf(old);
-  const { connections } = yamlExample(PAGE, '# purser.yaml');
+  const { connections } = yamlExample(PAGE, '# conf/settings.yaml');
   const headers = {
     Authorization: connections.branch.headers.Authorization.replace('${BRANCH_KEY}', branch.admin.key),
   };
