@@ -18,9 +18,13 @@ export class YamlFile {
     private readonly expansion: Expansion,
     private readonly env: NodeJS.ProcessEnv = process.env,
   ) {
-    this.document = parseDocument(readTextFile(path), { lineCounter: this.lineCounter, prettyErrors: false });
+    const text = readTextFile(path);
+    this.document = parseDocument(text, { lineCounter: this.lineCounter, prettyErrors: false });
     const [error] = this.document.errors;
-    if (error) throw new SetupError(`${path}:${this.lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
+    if (error) {
+      const { line } = this.lineCounter.linePos(error.pos[0]);
+      throw new SetupError(`${path}:${line}: ${pastingFault(text.split('\n')[line - 1] ?? '') ?? error.message}`);
+    }
     try {
       // Refuses aliases that are undefined or explode, before `read` follows them.
       JSON.stringify(this.document.toJS());
@@ -68,7 +72,8 @@ export class YamlFile {
     const schema = declared?.type === 'array' ? declared.items : declared;
     const written = typeof node.value === 'string' ? node.value : (node.source ?? '');
     const text = this.expansion === 'everywhere' || schema?.writeOnly ? this.expand(written, path) : written;
-    if (schema?.type === undefined) return typeof node.value === 'string' ? text : node.value;
+    // Digits with a leading zero are a code, and as a number would lose it.
+    if (schema?.type === undefined) return typeof node.value === 'string' || /^0\d+$/.test(text) ? text : node.value;
     return typeof node.value === 'number' && /integer|number/.test(schema.type)
       ? node.value
       : fromSpelling(text, schema);
@@ -87,6 +92,12 @@ export class YamlFile {
     if (isNode(node) && node.range) this.lines.set(path, this.lineCounter.linePos(node.range[0]).line);
     return path;
   }
+}
+
+/** What copying from a page or a chat leaves in a line, which the parser's own message would not name. */
+function pastingFault(line: string): string | undefined {
+  if (line.startsWith('```')) return 'this is a Markdown code fence. Remove it, and the one at the end.';
+  return /^ *\u00a0|:\u00a0/.test(line) ? 'this line has a no-break space. Type a plain space instead.' : undefined;
 }
 
 /** Words a refusal for the person who wrote the input, one line for each problem. Other errors pass through. */

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadSettings, Log } from '../../../src/config/index.js';
+import { readEntries } from '../../../src/admin/index.js';
 import { folderWith, purser } from '../../support/command.js';
 import { eventually, sql, useServer } from '../../support/server.js';
 
@@ -47,6 +48,21 @@ describe('unit files', () => {
     expect(applied).toMatchObject({ code: 1, stdout: 'units/THIRD: created\n' });
     expect(applied.stderr).toMatch(/OTHER.yaml:1: .*NEW.yaml:5: commands.one.efect.*Nothing was pruned/s);
     expect(await listed()).toEqual(['NEW', 'OTHER', 'THIRD']);
+  });
+});
+
+describe('a unit file as people type it', () => {
+  const read = (text) => readEntries(folderWith({ 'units/A.yaml': text }), { plural: 'units', schema: {} });
+
+  it('keeps the zeros of a code', () => {
+    expect(read('values: [007, 7, 0, 0.5]')[0].spec).toEqual({ values: ['007', 7, 0, 0.5] });
+  });
+
+  it.each([
+    [`\`\`\`yaml\n${GOOD}\`\`\``, 'A.yaml:1: this is a Markdown code fence'],
+    [GOOD.replace(': ', ':\u00a0'), 'A.yaml:1: this line has a no-break space'],
+  ])('is refused with the cause: %j', (text, message) => {
+    expect(() => read(text)).toThrow(message);
   });
 });
 

@@ -13,7 +13,7 @@ export const OUTPUT_SETTINGS = [
   'extra_float_digits = 3',
 ];
 
-const TEXT_ARRAY: number = 1009;
+const TEXT_ARRAY = 1009;
 const SHORT_DECIMAL = /^-?[\d.]{1,15}$/;
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
@@ -60,7 +60,7 @@ const TYPES: Record<string, [number, number, Parse]> = {
   inet: [869, 1041, asText],
 };
 
-const splitArray = pg.types.getTypeParser(TEXT_ARRAY) as Parse;
+const splitArray = (pg.types.getTypeParser as (id: number) => Parse)(TEXT_ARRAY);
 const PARSERS = new Map(
   Object.values(TYPES).flatMap(([id, arrayId, parse]): [number, Parse][] => {
     const each = (item: unknown): unknown =>
