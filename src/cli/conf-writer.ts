@@ -1,9 +1,39 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { isMap, isScalar, parseDocument, YAMLMap, type Document } from 'yaml';
+import { isMap, isScalar, parseDocument, visit, YAMLMap, type Document, type ScalarTag } from 'yaml';
 import { filesOf, type ConfChange, type ConfEntry } from '../admin/index.js';
 import { readTextFile } from '../config/index.js';
+
+/** A number as it was typed. Written anew, `007` would become `7`, which is another value where text is declared. */
+class Typed {
+  constructor(
+    readonly text: string,
+    private readonly number: number,
+  ) {}
+
+  toJSON(): number {
+    return this.number;
+  }
+}
+
+const AS_TYPED: ScalarTag = {
+  tag: '!typed',
+  default: true,
+  identify: (value) => value instanceof Typed,
+  resolve: (text) => text,
+  stringify: ({ value }) => (value as Typed).text,
+};
+
+function editable(text: string): Document {
+  const document = parseDocument(text, { customTags: [AS_TYPED] });
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === 'number' && node.source) node.value = new Typed(node.source, node.value);
+    },
+  });
+  return document;
+}
 
 export function changedKeys({ before = {}, after = {} }: ConfChange): string[] {
   return Object.keys({ ...before, ...after }).filter((key) => !isDeepStrictEqual(before[key], after[key]));
@@ -19,7 +49,7 @@ export function writeChange(confDir: string, change: ConfChange, entry: ConfEntr
     return path;
   }
 
-  const document: Document = parseDocument(existsSync(path) ? readTextFile(path) : '');
+  const document = editable(existsSync(path) ? readTextFile(path) : '');
   const root = isMap(document.contents) ? document.contents : (document.contents = new YAMLMap());
   // A name such as 007 is a number to YAML, so it is found by how it was written.
   const key = root.items.find((item) => isScalar(item.key) && item.key.source === name)?.key ?? name;

@@ -8,6 +8,7 @@ reader:
   scopes: [audit:read] # the least
 007:
   can_reassign: yes
+  home_lane: 0x10
 gone: {}
 `;
 
@@ -34,7 +35,7 @@ it('seeds entries as they were meant', async () => {
   const { profiles } = await admin.rest('GET /profiles');
 
   expect(profiles).toMatchObject([
-    { name: '007', can_reassign: true },
+    { name: '007', can_reassign: true, home_lane: '0x10' },
     { name: 'admin' },
     { name: 'gone' },
     { name: 'reader', scopes: ['audit:read'] },
@@ -71,7 +72,10 @@ it('exports into the same files, keeping their comments', async () => {
 
   expect(profilesFile()).toMatch(/# Who may do what[^]*# the least[^]*site:\*[^]*added:/);
   expect(profilesFile()).not.toContain('gone');
-  expect(await command('diff', '--exit-code')).toMatchObject({ code: 0 });
+  expect(await command('diff', '--exit-code')).toMatchObject({
+    code: 0,
+    stdout: 'The folder and the database agree.\n',
+  });
 });
 
 it('applies all or nothing, and names the line that is wrong', async () => {
