@@ -11,7 +11,7 @@ const TOKEN = 'token-of-the-child';
 /** A conf folder with one unit, whose child has a child. Both ignore a closed input and SIGTERM. */
 async function setUp() {
   const pidFile = join(folderWith(), 'pids');
-  const args = [packageFile('test/support/unruly-mcp-server.cjs')];
+  const args = [packageFile('test/support/unruly-mcp-server.js')];
   const unruly = { type: 'mcp', command: process.execPath, args, env: { MODE: 'stubborn', PID_FILE: pidFile, TOKEN } };
   const conf = folderWith({
     'settings.yaml': stringify({ connections: { unruly } }),

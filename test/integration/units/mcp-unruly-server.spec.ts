@@ -2,7 +2,7 @@ import { packageFile } from '../../../src/kernel/index.js';
 import { eventually, useServer } from '../../support/server.js';
 import { jsonl, put, run } from '../tools/support.js';
 
-const child = { type: 'mcp', command: process.execPath, args: [packageFile('test/support/unruly-mcp-server.cjs')] };
+const child = { type: 'mcp', command: process.execPath, args: [packageFile('test/support/unruly-mcp-server.js')] };
 const server = useServer({
   log: { level: 'silent' },
   connections: {

@@ -118,7 +118,7 @@ export class Upstream {
     const { link } = this;
     if (this.listing) this.listing.again = true;
     if (!link || this.listing) return;
-    const listing = (this.listing = { again: false });
+    const listing: { again: boolean } = (this.listing = { again: false });
     try {
       this.remember(await link.listTools());
       if (this.link === link) this.schedule(REFRESH_MS, () => this.refresh());

@@ -1,7 +1,7 @@
 // An MCP server on stdio that does what real ones should not. It is written without a library, which would prevent that.
-const { spawn } = require('node:child_process');
-const { appendFileSync } = require('node:fs');
-const { createInterface } = require('node:readline');
+import { spawn } from 'node:child_process';
+import { appendFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
 
 const { MODE, PID_FILE, TOKEN } = process.env;
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
