@@ -73,12 +73,15 @@ export class Records1798000030000 implements MigrationInterface {
       CREATE INDEX record_links_from ON record_links (rid, to_rid);
       CREATE INDEX record_links_to ON record_links (to_rid);
       CREATE INDEX record_unlinks ON record_links (cancels) WHERE cancels IS NOT NULL;
+
+      -- All that stays of a purged record, so that no peer can bring it back.
+      CREATE TABLE purged_records (id text COLLATE "C" PRIMARY KEY, purged_at timestamptz NOT NULL);
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
     await runner.query(`
-      DROP TABLE record_links, record_corrections, record_versions, records, lanes;
+      DROP TABLE purged_records, record_links, record_corrections, record_versions, records, lanes;
       DROP SEQUENCE record_entries;
     `);
   }
