@@ -4,7 +4,7 @@ import { ToolTraits, type Reach } from '../../actions/index.js';
 import type { Session } from '../../database/index.js';
 import { Providers } from '../../kernel/index.js';
 
-/** A script can do what the caller's `tool_run` can. */
+/** A script can do what the caller's `tool_run` can, and write its files. */
 @Injectable()
 export class ScriptRunTraits extends ToolTraits {
   readonly tool = 'script_run';
@@ -15,6 +15,7 @@ export class ScriptRunTraits extends ToolTraits {
 
   override async reach(db: Session, profile: Profile): Promise<Reach[]> {
     const toolRun = this.providers.extending(ToolTraits).find(({ tool }) => tool === 'tool_run');
-    return (await toolRun?.reach?.(db, profile)) ?? [];
+    const commands = (await toolRun?.reach?.(db, profile)) ?? [];
+    return profile.has('files:write') ? [...commands, { effect: 'overwrite' }] : commands;
   }
 }

@@ -170,10 +170,11 @@ describe('authority', () => {
   });
 
   it.each([
-    [['SHOP_CURRENCY.list'], true],
-    [['SHOP_*'], false],
-  ])('annotates the tool by the grant %j', async (commands, readOnlyHint) => {
-    const { tools } = await (await scripter({ commands })).mcp.listTools();
+    ['tools:read', true],
+    ['files:write', false],
+    ['tools:write', false],
+  ])('annotates the tool by what %s lets a script do', async (scope, readOnlyHint) => {
+    const { tools } = await (await scripter({ scopes: ['scripts:run', scope], commands: ['SHOP_*'] })).mcp.listTools();
 
     expect(tools.find(({ name }) => name === 'script_run').annotations).toMatchObject({ readOnlyHint });
   });
