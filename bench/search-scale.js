@@ -1,5 +1,6 @@
 // Measures how `find`, a single write and recall change as one lane grows, over MCP.
 import console from 'node:console';
+import { loadavg } from 'node:os';
 import { performance } from 'node:perf_hooks';
 import process from 'node:process';
 import { setTimeout } from 'node:timers/promises';
@@ -8,6 +9,7 @@ import { openLane, percent, readDialogues, recallOf, recordOf } from './dialogue
 
 const QUESTIONS = 200;
 const WRITES = 200;
+const WARM_UPS = 50;
 const REST_MS = 4000;
 
 const [folder, ...given] = process.argv.slice(2);
@@ -30,39 +32,61 @@ function filler(number) {
   return { ...record, content: record.content.replace(/\S+/g, () => words[random(words.length)]) };
 }
 
-async function medianMs(items, work) {
-  const times = [];
-  for (const item of items) {
-    const started = performance.now();
-    await work(item);
-    times.push(performance.now() - started);
-  }
-  return Number(times.sort((a, b) => a - b)[times.length >> 1].toFixed(2));
-}
-
-const rows = [];
-const server = await startTestServer();
-try {
+/** A server of its own, with one lane of this many records. */
+async function fill(server, size) {
   const lane = await openLane(server, 'large');
   const turnOf = new Map((await lane.ingestAll(turns.map(recordOf))).map((id, index) => [id, turns[index]]));
-  let records = turns.length;
-  const more = (count) => Array.from({ length: Math.max(count, 0) }, () => filler(records++));
-
-  for (const size of sizes) {
-    await lane.ingestAll(more(size - records));
-    await setTimeout(REST_MS);
-    for (const { question } of sample.slice(0, 50)) await lane.find(question);
-
-    const shares = [];
-    const find = await medianMs(sample, async ({ conversation, question, evidence }) => {
-      const found = (await lane.find(question)).map(({ sr_id }) => turnOf.get(sr_id));
-      const ids = found.filter((turn) => turn?.conversation === conversation).map(({ id }) => id);
-      shares.push(recallOf(evidence, ids));
-    });
-    const row = { records, 'find ms': find, 'recall@10': percent(shares) };
-    rows.push({ ...row, 'write ms': await medianMs(more(WRITES), lane.ingest) });
-  }
-} finally {
-  await server.close();
+  const records = Math.max(size, turns.length);
+  await lane.ingestAll(Array.from({ length: records - turns.length }, (_, index) => filler(turns.length + index)));
+  return { records, lane, turnOf, shares: [] };
 }
-console.table(rows);
+
+/** The median time at each size. The sizes take turns, so a change in the machine's load falls on all alike. */
+async function mediansMs(subjects, items, work) {
+  const times = subjects.map(() => []);
+  for (const [round, item] of items.entries()) {
+    for (const turn of subjects.keys()) {
+      const at = (round + turn) % subjects.length;
+      const started = performance.now();
+      await work(subjects[at], item);
+      times[at].push(performance.now() - started);
+    }
+  }
+  return times.map((own) => own.sort((a, b) => a - b)[own.length >> 1]);
+}
+
+async function ask({ lane, turnOf, shares }, { conversation, question, evidence }) {
+  const found = (await lane.find(question)).map(({ sr_id }) => turnOf.get(sr_id));
+  const ids = found.filter((turn) => turn?.conversation === conversation).map(({ id }) => id);
+  shares.push(recallOf(evidence, ids));
+}
+
+const rounded = (number) => Number(number.toFixed(2));
+const servers = [];
+try {
+  const subjects = [];
+  for (const size of sizes) {
+    servers.push(await startTestServer());
+    subjects.push(await fill(servers.at(-1), size));
+  }
+  await setTimeout(REST_MS);
+  await mediansMs(subjects, sample.slice(0, WARM_UPS), ({ lane }, { question }) => lane.find(question));
+
+  const finds = await mediansMs(subjects, sample, ask);
+  const additions = Array.from({ length: WRITES }, (_, index) => filler(Math.max(...sizes) + index));
+  const writes = await mediansMs(subjects, additions, ({ lane }, record) => lane.ingest(record));
+
+  console.table(
+    subjects.map(({ records, shares }, at) => ({
+      records,
+      'find ms': rounded(finds[at]),
+      'find ratio': rounded(finds[at] / finds[0]),
+      'write ms': rounded(writes[at]),
+      'write ratio': rounded(writes[at] / writes[0]),
+      'recall@10': percent(shares),
+    })),
+  );
+  console.log(`${sample.length} questions, ${WRITES} writes, load average ${loadavg()[0].toFixed(1)}`);
+} finally {
+  for (const server of servers) await server.close();
+}

@@ -1,5 +1,6 @@
 import { stem } from 'porter2';
 import { fold } from './folding.js';
+import { identifiersIn } from './identifiers.js';
 import { BASE_FORMS } from './irregular-forms.js';
 import { STOP_WORDS } from './stop-words.js';
 
@@ -42,7 +43,9 @@ export function tokensOf(text: string): Token[] {
       if (folded) (isStopWord ? stopWords : tokens).push({ term: termOf(truncated(folded, LONGEST_TERM)), at });
     }
   }
-  return tokens.length > 0 ? tokens : stopWords;
+  const words = tokens.length > 0 ? tokens : stopWords;
+  const identifiers = identifiersIn(text).map(({ term, at }) => ({ term: term.slice(0, LONGEST_TERM), at }));
+  return identifiers.length > 0 ? [...words, ...identifiers].sort((a, b) => a.at - b.at) : words;
 }
 
 export function termsOf(text: string): string[] {
