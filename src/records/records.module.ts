@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { resourceActions } from '../admin/index.js';
 import { Declares } from '../kernel/index.js';
+import { ErasureModule } from './erasure/erasure.module.js';
 import { AuditedLanes } from './lanes/audited-lanes.js';
 import { LANES, LaneStore } from './lanes/lane-store.js';
 import { LaneEntity } from './lanes/lane.entity.js';
@@ -48,7 +49,7 @@ const ACTIONS = [ReadActions, WriteActions, PropertyActions, SystemActions];
   migrations: [Records1798000030000],
 })
 @Module({
-  imports: [SearchModule],
+  imports: [SearchModule, ErasureModule],
   providers: [...LANE_PROVIDERS, ...STORE, ...READING, ...WRITING, ...ACTIONS],
 })
 export class RecordsModule {}

@@ -66,7 +66,7 @@ export class Records1798000030000 implements MigrationInterface {
       CREATE INDEX record_retractions ON record_corrections (cancels) WHERE cancels IS NOT NULL;
 
       CREATE TABLE record_links (${ENTRY},
-        to_rid bigint NOT NULL REFERENCES records CHECK (to_rid <> rid),
+        to_rid bigint NOT NULL CONSTRAINT record_links_to_fkey REFERENCES records CHECK (to_rid <> rid),
         relation text NOT NULL,
         cancels text COLLATE "C"
       );

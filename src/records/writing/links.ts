@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { CallContext } from '../../actions/index.js';
-import { invalidArguments } from '../../kernel/index.js';
+import { violates } from '../../database/index.js';
+import { Errors, invalidArguments } from '../../kernel/index.js';
 import { Trail } from '../../trail/index.js';
 import { RecordEvents, subjectOf } from '../record-events.js';
 import { standing } from '../store/entries.js';
@@ -54,7 +55,12 @@ export class Links {
       }
       return { ...stamp, rid: from.rid, to_rid: to.rid, relation, cancels };
     });
-    await this.journal.append(call, 'record_links', entries, now);
+    try {
+      await this.journal.append(call, 'record_links', entries, now);
+    } catch (error) {
+      // A record that is adjusted is not locked, so it may have been purged since it was judged.
+      throw violates(error, 'foreign_key', 'record_links_to_fkey') ? Errors.not_found() : error;
+    }
   }
 
   private async lock(call: CallContext, { sr_ids, relation }: LinkInput) {

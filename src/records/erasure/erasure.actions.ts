@@ -1,0 +1,36 @@
+import { Injectable } from '@nestjs/common';
+import { Action, CallContext } from '../../actions/index.js';
+import { PurgeInput, SearchHistoryInput } from './erasure.inputs.js';
+import { HistorySearch } from './history-search.js';
+import { Purges } from './purges.js';
+
+@Injectable()
+export class ErasureActions {
+  constructor(
+    private readonly history: HistorySearch,
+    private readonly purges: Purges,
+  ) {}
+
+  // A POST, so that the text stays out of URLs and of the logs that keep them.
+  @Action({
+    name: 'records.search_history',
+    summary: 'Find the records that ever held a text, deleted ones too.',
+    scope: 'admin',
+    effect: 'read',
+    route: 'POST /records/search-history',
+  })
+  search(call: CallContext, input: SearchHistoryInput) {
+    return this.history.search(call, input);
+  }
+
+  @Action({
+    name: 'records.purge',
+    summary: 'Erase a record and its history for good. Needs confirm: true.',
+    scope: 'admin',
+    effect: 'destructive',
+    route: 'POST /records/:sr_id/purge',
+  })
+  purge(call: CallContext, input: PurgeInput) {
+    return this.purges.purge(call, input);
+  }
+}

@@ -1,0 +1,10 @@
+import { Module } from '@nestjs/common';
+import { Declares } from '../../kernel/index.js';
+import { SearchModule } from '../search/index.js';
+import { ErasureActions } from './erasure.actions.js';
+import { HistorySearch } from './history-search.js';
+import { ErasureEvents, Purges } from './purges.js';
+
+@Declares({ events: ErasureEvents })
+@Module({ imports: [SearchModule], providers: [HistorySearch, Purges, ErasureActions] })
+export class ErasureModule {}

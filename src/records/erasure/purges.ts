@@ -1,0 +1,47 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { defineEvents, Errors } from '../../kernel/index.js';
+import { Trail } from '../../trail/index.js';
+import { subjectOf } from '../record-events.js';
+import { SearchIndex } from '../search/index.js';
+import type { RecordRow } from '../store/record-row.js';
+import type { PurgeInput } from './erasure.inputs.js';
+
+export const ErasureEvents = defineEvents({
+  record_purged: 'A record and its history were erased for good.',
+});
+
+/** The one exception to a history that only grows. */
+@Injectable()
+export class Purges {
+  constructor(
+    private readonly index: SearchIndex,
+    private readonly trail: Trail,
+  ) {}
+
+  async purge(call: CallContext, { sr_id, confirm }: PurgeInput) {
+    if (!confirm) throw Errors.confirmation_required();
+    const { db } = call;
+    // One at a time, or the purges of two linked records could deadlock over the links between them.
+    await db.lock('purge');
+    // Stronger than a writer's lock: it also waits for, and then shuts out, a new link to this record.
+    const record = await db.first<Pick<RecordRow, 'rid' | 'id' | 'lane_id'>>(
+      'SELECT rid, id, lane_id FROM records WHERE id = $1 FOR UPDATE',
+      [sr_id],
+    );
+    if (!record) throw Errors.not_found();
+
+    await db.execute('INSERT INTO purged_records (id, purged_at) VALUES ($1, now()) ON CONFLICT DO NOTHING', [sr_id]);
+    await this.index.erase(call, [record.rid]);
+    const erased = {
+      versions: await db.execute('DELETE FROM record_versions WHERE rid = $1', [record.rid]),
+      corrections: await db.execute('DELETE FROM record_corrections WHERE rid = $1', [record.rid]),
+      links: await db.execute('DELETE FROM record_links WHERE rid = $1 OR to_rid = $1', [record.rid]),
+    };
+    await db.execute('DELETE FROM records WHERE rid = $1', [record.rid]);
+
+    // The lane's readers see the event, and a count of links could tell them of records that they may not see.
+    const details = { subject: subjectOf(record), data: { versions: erased.versions } };
+    return { sr_id, erased, event_id: this.trail.append(call, ErasureEvents.record_purged, details) };
+  }
+}
