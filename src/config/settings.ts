@@ -13,7 +13,7 @@ import {
 } from 'class-validator';
 import { Doc, MapOf, Nested, Secret } from '../schema/index.js';
 import { Connection } from './connections.js';
-import { Limits } from './limits.js';
+import { Limits, Seconds } from './limits.js';
 
 export const HTTP_URL = /^https?:\/\/[^\s/?#]+[^\s?#]*$/;
 
@@ -50,6 +50,14 @@ export class LogSettings {
   @Doc('`auto` is `pretty` on a terminal, and `json` elsewhere.')
   @IsIn(['auto', 'json', 'pretty'])
   format: string = 'auto';
+}
+
+export class PeerSettings {
+  @Seconds('The pause between two pulls of a peer.')
+  interval_seconds: number = 30;
+
+  @Seconds('How long a peer may take to send one page of its feed.')
+  timeout_seconds: number = 30;
 }
 
 export class RunbookSettings {
@@ -125,6 +133,9 @@ export class Settings {
 
   @Nested(() => LogSettings)
   log: LogSettings = new LogSettings();
+
+  @Nested(() => PeerSettings)
+  peers: PeerSettings = new PeerSettings();
 
   @Nested(() => RunbookSettings)
   runbooks: RunbookSettings = new RunbookSettings();

@@ -3,7 +3,7 @@ import { ArrayMaxSize, ArrayNotEmpty, IsArray, Length, Matches, MaxLength } from
 import { IsIdList } from '../schema/index.js';
 import { MOST_PROPERTIES } from './properties.js';
 
-const LONGEST_CONTENT = 32_000;
+export const LONGEST_CONTENT = 32_000;
 export const LONGEST_PROPERTY = 4096;
 
 const listMatching = (pattern: RegExp) =>

@@ -77,7 +77,7 @@ export class EffectiveLanes {
   }
 }
 
-function named(lanes: readonly Lane[], nameOrUuid: string): Lane | undefined {
+export function named(lanes: readonly Lane[], nameOrUuid: string): Lane | undefined {
   const uuid = nameOrUuid.toLowerCase();
   return lanes.find(({ name }) => name === nameOrUuid) ?? lanes.find(({ id }) => id === uuid);
 }

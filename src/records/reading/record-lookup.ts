@@ -4,7 +4,7 @@ import { SqlValues } from '../../database/index.js';
 import { jsonBytes } from '../../kernel/index.js';
 import { Lanes } from '../lanes/lanes.js';
 import { distinct } from '../properties.js';
-import { standing } from '../store/entries.js';
+import { LATEST_FIRST, standing } from '../store/entries.js';
 import { RECORD_COLUMNS, type RecordRow } from '../store/record-row.js';
 import { linksOf } from './linked.js';
 import { OffsetPage } from './offset-page.js';
@@ -54,7 +54,7 @@ export class RecordLookup {
     const [records, moment] = [lanes.records(sql), asOf && sql.add(asOf)];
     const today = await call.db.query<FullRow>(
       `SELECT ${RECORD_COLUMNS},
-         (SELECT coalesce(json_agg(${CORRECTION_VIEW} ORDER BY c.written_at DESC, c.id DESC), '[]')
+         (SELECT coalesce(json_agg(${CORRECTION_VIEW} ORDER BY ${LATEST_FIRST}), '[]')
           FROM ${standing('record_corrections', moment)} c WHERE c.rid = r.rid) AS corrections,
          (SELECT coalesce(json_agg(link), '[]') FROM (
             SELECT other.id AS sr_id, relation, direction FROM ${linksOf('r.rid', moment)} links

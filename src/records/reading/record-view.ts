@@ -1,5 +1,5 @@
 import type { EffectiveLanes } from '../lanes/effective-lanes.js';
-import { standing, type Stamp } from '../store/entries.js';
+import { LATEST_FIRST, standing, type Stamp } from '../store/entries.js';
 import { revisionOf } from '../store/heads.js';
 import { RECORD_COLUMNS, type RecordRow } from '../store/record-row.js';
 
@@ -20,7 +20,7 @@ export const CORRECTION_VIEW = `json_build_object('correction_id', c.id, 'conten
 
 /** A `ShownRow` of the record `r`. */
 export const SHOWN_COLUMNS = `${RECORD_COLUMNS}, (SELECT ${CORRECTION_VIEW} FROM ${standing('record_corrections')} c
-  WHERE c.rid = r.rid ORDER BY c.written_at DESC, c.id DESC LIMIT 1) AS correction`;
+  WHERE c.rid = r.rid ORDER BY ${LATEST_FIRST} LIMIT 1) AS correction`;
 
 export function recordView(lanes: EffectiveLanes, row: ShownRow) {
   return {

@@ -13,6 +13,9 @@ interface Entry extends Stamp {
 /** `delete` and `undelete` are local and outside the graph: they have no parents, and are nobody's parent. */
 export type VersionKind = 'create' | 'update' | 'delete' | 'undelete';
 
+/** The most that the column holds. Numbers stop there, so that no peer can make a record's next write fail. */
+export const HIGHEST_VERSION = 2 ** 31 - 1;
+
 export interface VersionEntry extends Entry {
   kind: VersionKind;
   /** For display. Two installations may use one number for different versions. */
@@ -41,6 +44,9 @@ export interface EntryTables {
   record_corrections: CorrectionEntry;
   record_links: LinkEntry;
 }
+
+/** Orders corrections `c`, latest first. One that came dated far ahead goes last, or no later one could ever show. */
+export const LATEST_FIRST = "c.written_at > c.arrived_at + interval '1 hour', c.written_at DESC, c.id DESC";
 
 /**
  * A table expression of the corrections or links that hold: those that nothing cancels. The order in which entries

@@ -11,6 +11,13 @@ const COLUMNS = {
   record_links: `${STAMP_COLUMNS}, to_rid, relation, cancels`,
 };
 
+/** Which of the added entries go into the peers' feed. */
+const TRAVELLING = {
+  record_versions: "SELECT seq, id, rid, NULL FROM added WHERE kind IN ('create', 'update')",
+  record_corrections: 'SELECT seq, id, rid, NULL FROM added',
+  record_links: 'SELECT seq, id, rid, to_rid FROM added',
+};
+
 /** The one way into a record's history. Entries are only ever added. */
 @Injectable()
 export class Journal {
@@ -30,8 +37,10 @@ export class Journal {
   ): Promise<void> {
     if (entries.length === 0) return;
     await call.db.execute(
-      `INSERT INTO ${table} (${COLUMNS[table]}, arrived_at)
-       SELECT ${COLUMNS[table]}, $2::timestamptz FROM json_populate_recordset(NULL::${table}, $1)`,
+      `WITH added AS (
+         INSERT INTO ${table} (${COLUMNS[table]}, arrived_at)
+         SELECT ${COLUMNS[table]}, $2::timestamptz FROM json_populate_recordset(NULL::${table}, $1) RETURNING *
+       ) INSERT INTO feed_pending (seq, entry_id, rid, to_rid) ${TRAVELLING[table]}`,
       [JSON.stringify(entries), arrivedAt.toISOString()],
     );
   }

@@ -6,7 +6,7 @@ import { Trail } from '../../trail/index.js';
 import { indexTermsOf } from '../properties.js';
 import { RecordErrors } from '../record-errors.js';
 import { RecordEvents, subjectOf } from '../record-events.js';
-import type { VersionEntry, VersionKind } from './entries.js';
+import { HIGHEST_VERSION, type VersionEntry, type VersionKind } from './entries.js';
 import { Indexing } from './indexing.js';
 import { Journal } from './journal.js';
 import type { RecordRow } from './record-row.js';
@@ -53,8 +53,8 @@ export class Versions {
     const steps = drafts.map((draft) =>
       this.step(call, 'create', { record: { ...draft, ...blank, id: newId('sr'), heads: [] } }, now),
     );
-    const rids = await this.insert(call, steps);
-    for (const { record, entry } of steps) record.rid = entry.rid = rids.get(record.id) ?? 0;
+    await this.insert(call, recordsOf(steps));
+    for (const { record, entry } of steps) entry.rid = record.rid;
     return this.finish(call, 'create', steps, now);
   }
 
@@ -62,18 +62,39 @@ export class Versions {
     if (changes.length === 0) return [];
     const now = new Date();
     const steps = changes.map((change) => this.step(call, kind, change, now));
+    await this.save(call, recordsOf(steps));
+    return this.finish(call, kind, steps, now);
+  }
+
+  /** Stores the rows of new records, in order, and fills in each `rid`. */
+  async insert(call: CallContext, records: readonly RecordRow[]): Promise<void> {
+    try {
+      const rows = await call.db.query<Pick<RecordRow, 'id' | 'rid'>>(
+        `INSERT INTO records (${NEW_ROW})
+         SELECT ${NEW_ROW} FROM json_populate_recordset(NULL::records, $1) WITH ORDINALITY ORDER BY ordinality
+         RETURNING id, rid`,
+        [rowsOf(records)],
+      );
+      const rids = new Map(rows.map(({ id, rid }) => [id, rid]));
+      for (const record of records) record.rid = rids.get(record.id) ?? 0;
+    } catch (error) {
+      throw violates(error, 'foreign_key', 'records_lane_fkey') ? RecordErrors.lane_not_found() : error;
+    }
+  }
+
+  /** Stores the state of locked records. */
+  async save(call: CallContext, records: readonly RecordRow[]): Promise<void> {
     // The list of rids keeps the planner to the index: it cannot tell how few rows the JSON holds.
     await call.db.execute(
       `UPDATE records r SET ${STATE.map((column) => `${column} = next.${column}`).join(', ')}
        FROM json_populate_recordset(NULL::records, $1) next WHERE r.rid = next.rid AND r.rid = ANY($2)`,
-      [rowsOf(steps), steps.map(({ record }) => record.rid)],
+      [rowsOf(records), records.map(({ rid }) => rid)],
     );
-    return this.finish(call, kind, steps, now);
   }
 
   private step(call: CallContext, kind: VersionKind, change: Change, now: Date): Step {
     const { record: before, content = before.content, properties = before.properties, note } = change;
-    const version = before.highest_version + 1;
+    const version = Math.min(before.highest_version + 1, HIGHEST_VERSION);
     const parents = kind === 'update' ? before.heads : [];
     const stamp = this.journal.stamp(call, 'ver', now);
     const entry = { ...stamp, rid: before.rid, kind, version, parents, content, properties, note };
@@ -85,22 +106,8 @@ export class Versions {
     return { entry, record: { ...before, ...state, highest_version: version } };
   }
 
-  private async insert(call: CallContext, steps: readonly Step[]): Promise<Map<string, number>> {
-    try {
-      const rows = await call.db.query<Pick<RecordRow, 'id' | 'rid'>>(
-        `INSERT INTO records (${NEW_ROW})
-         SELECT ${NEW_ROW} FROM json_populate_recordset(NULL::records, $1) WITH ORDINALITY ORDER BY ordinality
-         RETURNING id, rid`,
-        [rowsOf(steps)],
-      );
-      return new Map(rows.map(({ id, rid }) => [id, rid]));
-    } catch (error) {
-      throw violates(error, 'foreign_key', 'records_lane_fkey') ? RecordErrors.lane_not_found() : error;
-    }
-  }
-
   private async finish(call: CallContext, kind: VersionKind, steps: readonly Step[], now: Date): Promise<Written[]> {
-    const [entries, records] = [steps.map(({ entry }) => entry), steps.map(({ record }) => record)];
+    const [entries, records] = [steps.map(({ entry }) => entry), recordsOf(steps)];
     await this.journal.append(call, 'record_versions', entries, now);
     if (kind === 'create') await this.indexing.add(call, records);
     else if (kind === 'delete') await this.indexing.remove(call, records);
@@ -113,6 +120,10 @@ export class Versions {
   }
 }
 
-function rowsOf(steps: readonly Step[]): string {
-  return JSON.stringify(steps.map(({ record }) => ({ ...record, terms: indexTermsOf(record.properties) })));
+function recordsOf(steps: readonly Step[]): RecordRow[] {
+  return steps.map(({ record }) => record);
+}
+
+function rowsOf(records: readonly RecordRow[]): string {
+  return JSON.stringify(records.map((record) => ({ ...record, terms: indexTermsOf(record.properties) })));
 }

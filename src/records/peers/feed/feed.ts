@@ -1,0 +1,51 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../../actions/index.js';
+import { sha256, UUID } from '../../../kernel/index.js';
+import { Lanes } from '../../lanes/lanes.js';
+import type { FeedInput } from './feed.input.js';
+import { FEED_FORMAT, PAGE_BYTES, type FeedPage } from './format.js';
+import { publish } from './publish.js';
+import { storedEntries } from './stored-entries.js';
+
+const START = { position: 0, mark: 'start' };
+
+const AFTER = `
+  SELECT f.mark, f.entry_id FROM unnest($1::uuid[]) lane, LATERAL (
+    SELECT * FROM feed WHERE lane_id = lane AND position > $2 AND (to_lane_id IS NULL OR to_lane_id = ANY($1))
+    ORDER BY position LIMIT $3
+  ) f ORDER BY f.position LIMIT $3`;
+
+/** Serves the entries of readable lanes to peers, each after all that it builds on. */
+@Injectable()
+export class Feed {
+  constructor(private readonly lanes: Lanes) {}
+
+  async page(call: CallContext, { lanes: wanted, cursor, limit }: FeedInput): Promise<FeedPage> {
+    const readable = (await this.lanes.of(call)).readableIds();
+    const lanes = readable.filter((id) => wanted?.some((uuid) => uuid.toLowerCase() === id) ?? true).sort();
+    // With other lanes, entries and links that a cursor has passed may have become due. So it holds for one set alone.
+    const scope = sha256(lanes.join()).slice(0, 16);
+
+    await publish(call.db);
+    const from = await this.placeOf(call, cursor, scope);
+    const rows = await call.db.query<{ mark: string; entry_id: string }>(AFTER, [lanes, from.position, limit + 1]);
+    const ids = rows.slice(0, limit).map(({ entry_id }) => entry_id);
+    const stored = await storedEntries(call.db, ids, Math.min(PAGE_BYTES, call.replyBytes));
+
+    const firstLeftOut = stored.find(({ entry }) => entry === null);
+    const passed = firstLeftOut ? ids.indexOf(firstLeftOut.id) : ids.length;
+    return {
+      format: FEED_FORMAT,
+      lanes,
+      entries: stored.flatMap(({ entry }) => entry ?? []),
+      cursor: `${scope}.${(rows[passed - 1] ?? from).mark}`,
+      more: passed < rows.length,
+    };
+  }
+
+  private async placeOf({ db }: CallContext, cursor: string | undefined, scope: string): Promise<typeof START> {
+    const [madeFor, mark = ''] = cursor?.split('.') ?? [];
+    if (madeFor !== scope || !UUID.test(mark)) return START;
+    return (await db.first<typeof START>('SELECT position, mark FROM feed WHERE mark = $1', [mark])) ?? START;
+  }
+}

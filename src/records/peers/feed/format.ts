@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { isStorableText } from '../../../kernel/index.js';
+import { LONGEST_CONTENT, LONGEST_PROPERTY } from '../../fields.js';
+import { distinct, MOST_PROPERTIES } from '../../properties.js';
+
+/** Installations of other releases read this format. A change that they could misread needs a new number. */
+export const FEED_FORMAT = 1;
+export const PAGE_ENTRIES = 200;
+/** A page ends with the entry that takes it past this size. */
+export const PAGE_BYTES = 4 * 1024 * 1024;
+
+/** Counted in code points, as a write's arguments are. */
+const text = (longest: number) =>
+  z
+    .string()
+    .min(1)
+    .refine((value) => isStorableText(value) && (value.length <= longest || Array.from(value).length <= longest));
+
+const id = (prefix: string) => z.string().regex(new RegExp(`^${prefix}_[0-9a-f]{32}$`));
+const isDistinct = (items: string[]) => distinct(items).length === items.length;
+
+const stamp = (prefix: string) => ({
+  id: id(prefix),
+  sr_id: id('sr'),
+  lane_uuid: z.guid(),
+  author: z.object({ principal: text(4096), profile: text(300) }),
+  origin: text(300),
+  written_at: z.iso
+    .datetime({ precision: 3 })
+    .refine((time) => time >= '1970')
+    .transform((time) => new Date(time)),
+});
+
+const version = {
+  ...stamp('ver'),
+  version: z.int().min(1),
+  content: text(LONGEST_CONTENT),
+  properties: z
+    .array(text(LONGEST_PROPERTY).regex(/^[^:]+:/))
+    .max(MOST_PROPERTIES)
+    .refine(isDistinct),
+};
+const parents = z.array(id('ver')).min(1).refine(isDistinct);
+const ends = { to: id('sr'), relation: text(300) };
+
+/** Unlike a call's arguments, an entry is never coerced, and fields that a later release added are dropped. */
+export const FeedEntry = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('create'), ...version, source_type: text(300), thread: text(300).optional() }),
+  z.object({ kind: z.literal('update'), ...version, parents, note: text(4096).optional() }),
+  z.object({ kind: z.literal('correct'), ...stamp('cor'), content: text(LONGEST_CONTENT) }),
+  z.object({ kind: z.literal('retract'), ...stamp('ret'), cancels: id('cor') }),
+  z.object({ kind: z.literal('link'), ...stamp('lnk'), ...ends }),
+  z.object({ kind: z.literal('unlink'), ...stamp('unl'), ...ends, cancels: id('lnk') }),
+]);
+export type FeedEntry = z.infer<typeof FeedEntry>;
+
+/** Entries are judged one by one, so that a bad one costs only itself. */
+export const FeedPage = z.object({
+  format: z.literal(FEED_FORMAT),
+  lanes: z.array(z.string()),
+  entries: z.array(z.unknown()).max(PAGE_ENTRIES),
+  cursor: z.string().regex(/^[\w.-]{1,300}$/),
+  more: z.boolean(),
+});
+export type FeedPage = z.infer<typeof FeedPage>;
+
+/** The record of an entry, or both ends of a link. */
+export function recordIdsOf(entry: FeedEntry): string[] {
+  return 'to' in entry ? [entry.sr_id, entry.to] : [entry.sr_id];
+}

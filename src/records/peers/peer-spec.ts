@@ -1,0 +1,26 @@
+import { ArrayMaxSize, IsArray, IsOptional, Length, Matches, MaxLength } from 'class-validator';
+import { Doc, Secret } from '../../schema/index.js';
+
+/** Their uuids have to fit into a URL. */
+const MOST_LANES = 150;
+
+/** A peer as an admin writes it. */
+export class PeerSpec {
+  @Doc('Where the peer is served, with its prefix if it has one, and without `/api/v1`.')
+  @Matches(/^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/)
+  @MaxLength(2000)
+  url!: string;
+
+  @Doc('A key issued there, with `records:replicate`. Left out, the stored one stays, if the URL is the same.')
+  @IsOptional()
+  @Matches(/^[!-~]+$/)
+  @MaxLength(4096)
+  @Secret()
+  key?: string;
+
+  @Doc('The lanes to pull, by their names or uuids here. Each has the same `lane_uuid` there.')
+  @IsArray()
+  @ArrayMaxSize(MOST_LANES)
+  @Length(1, 300, { each: true })
+  lanes!: string[];
+}

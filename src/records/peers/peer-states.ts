@@ -1,0 +1,74 @@
+import { Injectable } from '@nestjs/common';
+import type { Session } from '../../database/index.js';
+import type { PeerEntity } from './peer.entity.js';
+
+export interface PeerState {
+  pulling: boolean;
+  last_pull_at: string | null;
+  caught_up_at: string | null;
+  lag_seconds: number | null;
+  last_error: string | null;
+  missing_lanes: string[];
+  received: number;
+  refused: number;
+}
+
+export interface Tally {
+  received: number;
+  refused: number;
+}
+
+/** How far each peer has been pulled, and how that went. Times are the database's, which all replicas share. */
+@Injectable()
+export class PeerStates {
+  async of(db: Session, names: readonly string[]): Promise<Map<string, PeerState>> {
+    const moment = (column: string) => `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+    const rows = await db.query<PeerState & { name: string }>(
+      `SELECT name, coalesce(leased_until > now(), false) AS pulling, ${moment('last_pull_at')} AS last_pull_at,
+         ${moment('caught_up_at')} AS caught_up_at, extract(epoch FROM now() - caught_up_at)::integer AS lag_seconds,
+         last_error, coalesce(missing_lanes, '{}') AS missing_lanes,
+         coalesce(received, 0) AS received, coalesce(refused, 0) AS refused
+       FROM peers LEFT JOIN peer_states ON peer_id = id WHERE name = ANY($1)`,
+      [names],
+    );
+    return new Map(rows.map(({ name, ...state }) => [name, state]));
+  }
+
+  /** The names of the peers that nobody has pulled for so many seconds. */
+  async due(db: Session, seconds: number): Promise<string[]> {
+    const rows = await db.query<{ name: string }>(
+      `SELECT name FROM peers LEFT JOIN peer_states ON peer_id = id
+       WHERE coalesce(last_pull_at, updated_at) <= now() - make_interval(secs => $1)`,
+      [seconds],
+    );
+    return rows.map(({ name }) => name);
+  }
+
+  async cursorOf(db: Session, { id }: PeerEntity): Promise<string | null> {
+    const row = await db.first<{ cursor: string | null }>('SELECT cursor FROM peer_states WHERE peer_id = $1', [id]);
+    return row?.cursor ?? null;
+  }
+
+  /** Whether the peer and its cursor are as they were when a page was asked for. They stay so until the commit. */
+  async holdIfUnchanged(db: Session, { id, revision }: PeerEntity, cursor: string | null): Promise<boolean> {
+    if (!(await db.first('SELECT FROM peers WHERE id = $1 AND revision = $2 FOR SHARE', [id, revision]))) return false;
+    const sql = 'SELECT FROM peer_states WHERE peer_id = $1 AND cursor IS NOT DISTINCT FROM $2 FOR NO KEY UPDATE';
+    return (await db.first(sql, [id, cursor])) !== undefined;
+  }
+
+  async advance(db: Session, { id }: PeerEntity, page: Tally & { cursor: string | null; missing_lanes: string[] }) {
+    await db.execute(
+      `UPDATE peer_states SET cursor = $2, missing_lanes = $3, received = received + $4, refused = refused + $5
+       WHERE peer_id = $1`,
+      [id, page.cursor, page.missing_lanes, page.received, page.refused],
+    );
+  }
+
+  async finish(db: Session, { id }: PeerEntity, outcome: { caughtUp: boolean; error?: string }): Promise<void> {
+    await db.execute(
+      `UPDATE peer_states SET last_pull_at = now(), last_error = $2,
+         caught_up_at = CASE WHEN $3 THEN now() ELSE caught_up_at END WHERE peer_id = $1`,
+      [id, outcome.error ?? null, outcome.caughtUp],
+    );
+  }
+}

@@ -1,0 +1,83 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { defineResource, PLAIN_NAME, ResourceStore, type ResourceView } from '../../admin/index.js';
+import { Keyring } from '../../config/index.js';
+import { invalidArguments, type JsonObject, type Page } from '../../kernel/index.js';
+import type { PageInput } from '../../schema/index.js';
+import { named } from '../lanes/effective-lanes.js';
+import { Lanes } from '../lanes/lanes.js';
+import { distinct } from '../properties.js';
+import { PeerSpec } from './peer-spec.js';
+import { PeerStates } from './peer-states.js';
+import { PeerEntity } from './peer.entity.js';
+
+const KEY_PURPOSE = 'peer key';
+
+export const PEERS = defineResource({
+  plural: 'peers',
+  singular: 'peer',
+  spec: PeerSpec,
+  namePattern: PLAIN_NAME,
+  seedOrder: 60,
+});
+
+@Injectable()
+export class PeerStore extends ResourceStore<PeerSpec, PeerEntity> {
+  readonly kind = PEERS;
+  protected readonly entity = PeerEntity;
+
+  constructor(
+    private readonly keyring: Keyring,
+    private readonly lanes: Lanes,
+    private readonly states: PeerStates,
+  ) {
+    super();
+  }
+
+  override async list(call: CallContext, input: PageInput): Promise<Page<ResourceView>> {
+    const page = await super.list(call, input);
+    const names = page.items.map(({ name }) => name);
+    const states = await this.states.of(call.db, names);
+    return { ...page, items: page.items.map((view) => ({ ...view, state: states.get(view.name) })) };
+  }
+
+  override async get(call: CallContext, name: string): Promise<ResourceView> {
+    return { ...(await super.get(call, name)), state: (await this.states.of(call.db, [name])).get(name) };
+  }
+
+  override exported({ spec: { url, lanes } }: PeerEntity): PeerSpec {
+    return { url, lanes };
+  }
+
+  /** Nothing, if it was encrypted with another key than today's. */
+  keyOf({ spec }: PeerEntity): string | undefined {
+    return this.keyring.decrypt(KEY_PURPOSE, spec.key ?? '');
+  }
+
+  protected override async prepare(call: CallContext, row: PeerEntity, before: PeerEntity | undefined): Promise<void> {
+    const url = row.spec.url.replace(/\/+$/, '');
+    if (!URL.canParse(url)) throw invalidArguments({ field: 'url', rule: 'format' });
+
+    const { all } = await this.lanes.get(call.db);
+    const unknown = row.spec.lanes.findIndex((lane) => !named(all, lane));
+    if (unknown >= 0) {
+      throw invalidArguments({ field: `lanes.${unknown}`, rule: 'enum', allowed: all.map(({ name }) => name) });
+    }
+    row.spec = { url, lanes: distinct(row.spec.lanes), key: this.encryptedKey(row.spec.key, url, before) };
+  }
+
+  protected override view(row: PeerEntity): ResourceView {
+    return super.view({ ...row, spec: this.exported(row) });
+  }
+
+  protected override auditData(row: PeerEntity): JsonObject {
+    return { ...super.auditData(row), ...this.exported(row) };
+  }
+
+  /** A stored key never follows a peer to another URL, where it could be read off the request. */
+  private encryptedKey(given: string | undefined, url: string, before: PeerEntity | undefined): string | undefined {
+    if (before?.spec.url === url && (given === undefined || given === this.keyOf(before))) return before.spec.key;
+    if (given === undefined) throw invalidArguments({ field: 'key', rule: 'required' });
+    return this.keyring.encrypt(KEY_PURPOSE, given);
+  }
+}

@@ -1,0 +1,44 @@
+import { Injectable } from '@nestjs/common';
+import { ADMIN_SCOPE } from '../../access/index.js';
+import { Action, CallContext } from '../../actions/index.js';
+import { IsId } from '../../schema/index.js';
+import { FeedInput } from './feed/feed.input.js';
+import { Feed } from './feed/feed.js';
+import { Pulls } from './pulling/pulls.js';
+
+class SyncInput {
+  @IsId()
+  name!: string;
+}
+
+@Injectable()
+export class PeerActions {
+  constructor(
+    private readonly feed: Feed,
+    private readonly pulls: Pulls,
+  ) {}
+
+  @Action({
+    name: 'feed.read',
+    summary: 'A page of the entries that peers pull.',
+    scope: 'records:replicate',
+    effect: 'read',
+    route: 'GET /feed',
+  })
+  read(call: CallContext, input: FeedInput) {
+    return this.feed.page(call, input);
+  }
+
+  @Action({
+    name: 'peers.sync',
+    summary: 'Pull a peer now, and answer when caught up.',
+    scope: ADMIN_SCOPE,
+    effect: 'additive',
+    route: 'POST /peers/:name/sync',
+    transaction: 'own',
+    openWorld: true,
+  })
+  async sync(call: CallContext, { name }: SyncInput) {
+    return { name, ...(await this.pulls.sync(call, name)) };
+  }
+}

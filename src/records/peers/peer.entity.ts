@@ -1,0 +1,8 @@
+import { Entity, Unique } from 'typeorm';
+import { NamedEntity } from '../../access/index.js';
+import type { PeerSpec } from './peer-spec.js';
+
+/** The `key` in its spec is encrypted. */
+@Entity('peers')
+@Unique('peers_name_key', ['name'])
+export class PeerEntity extends NamedEntity<PeerSpec> {}

@@ -1,0 +1,96 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../../actions/index.js';
+import { Trail } from '../../../trail/index.js';
+import { distinct } from '../../properties.js';
+import { subjectOf } from '../../record-events.js';
+import { RECORD_COLUMNS, type RecordRow } from '../../store/record-row.js';
+import { FeedEntry, recordIdsOf } from '../feed/format.js';
+import { storedEntries } from '../feed/stored-entries.js';
+import { PeerEvents } from '../peer-events.js';
+import type { Tally } from '../peer-states.js';
+import { Admission, ancestorIdsOf, fingerprintOf, type Ancestor, type Refusal } from './admission.js';
+import { Merger } from './merger.js';
+
+const ANCESTORS = `
+  SELECT e.id, r.id AS sr_id, e.version, e."to", e.relation FROM (
+    SELECT id, rid, version, NULL AS "to", NULL AS relation FROM record_versions
+    WHERE id = ANY($1) AND kind IN ('create', 'update')
+    UNION ALL SELECT id, rid, NULL, NULL, NULL FROM record_corrections WHERE id = ANY($1)
+    UNION ALL SELECT id, rid, NULL, (SELECT id FROM records WHERE rid = to_rid), relation FROM record_links
+    WHERE id = ANY($1)
+  ) e JOIN records r USING (rid)`;
+
+/** Takes in what a peer sent, in the caller's transaction. */
+@Injectable()
+export class Arrivals {
+  constructor(
+    private readonly merger: Merger,
+    private readonly trail: Trail,
+  ) {}
+
+  async take(call: CallContext, peer: string, lanes: readonly string[], sent: readonly unknown[]): Promise<Tally> {
+    if (sent.length === 0) return { received: 0, refused: 0 };
+    const entries = sent.flatMap((entry) => FeedEntry.safeParse(entry).data ?? []);
+    // Two peers may bring the same new record, which has no row to lock yet. Local writes never take this lock.
+    await call.db.lock('arrivals');
+    const { admission, records } = await this.judge(call, lanes, entries);
+    await this.merger.merge(call, admission.admitted, records);
+
+    for (const entry of admission.admitted) this.auditArrival(call, peer, entry, records);
+    const refusals = [...Array<Refusal>(sent.length - entries.length).fill('malformed'), ...admission.refusals];
+    if (refusals.length > 0) this.auditRefusals(call, peer, refusals);
+    return { received: admission.admitted.length, refused: refusals.length };
+  }
+
+  private async judge({ db }: CallContext, lanes: readonly string[], entries: FeedEntry[]) {
+    const entryIds = entries.map(({ id }) => id);
+    const stored = await storedEntries(db, entryIds);
+    const fingerprints = new Map(stored.map(({ id, entry }) => [id, fingerprintOf(entry ?? {})]));
+    // What was written here comes back from each peer, and must not keep its writers waiting.
+    const news = entries.filter((entry) => fingerprints.get(entry.id) !== fingerprintOf(entry));
+    const ids = distinct(news.flatMap(recordIdsOf));
+
+    const locked = await db.query<RecordRow>(
+      `SELECT ${RECORD_COLUMNS} FROM records r WHERE id = ANY($1) AND lane_id = ANY($2) ORDER BY rid FOR NO KEY UPDATE`,
+      [ids, lanes],
+    );
+    const homes = await db.query<RecordRow>('SELECT id, lane_id FROM records WHERE id = ANY($1)', [ids]);
+    // Read last: a record that the queries above missed because of a purge is listed here by now.
+    const purged = await db.query<{ id: string }>('SELECT id FROM purged_records WHERE id = ANY($1)', [ids]);
+    const ancestors = await db.query<Ancestor>(ANCESTORS, [distinct(news.flatMap(ancestorIdsOf))]);
+
+    const admission = new Admission({
+      lanes,
+      fingerprints,
+      records: new Map(homes.map(({ id, lane_id }) => [id, lane_id])),
+      purged: new Set(purged.map(({ id }) => id)),
+      ancestors: new Map(ancestors.map((ancestor) => [ancestor.id, ancestor])),
+    });
+    for (const entry of news) admission.judge(entry);
+    return { admission, records: new Map(locked.map((record) => [record.id, record])) };
+  }
+
+  private auditArrival(call: CallContext, peer: string, entry: FeedEntry, records: Map<string, RecordRow>): void {
+    const { kind, id: entry_id, author, origin, written_at } = entry;
+    const data = { peer, kind, entry_id, author, origin, written_at: written_at.toISOString() };
+    const ends = recordIdsOf(entry).flatMap((id) => records.get(id) ?? []);
+    // As with a link made here, one between two lanes is not shown to the readers of either.
+    const isInOneLane = ends.every(({ lane_id }) => lane_id === entry.lane_uuid);
+    for (const end of ends) {
+      this.trail.append(call, PeerEvents.record_arrived, {
+        subject: isInOneLane ? subjectOf(end) : { sr_id: end.id },
+        data,
+      });
+    }
+  }
+
+  private auditRefusals(call: CallContext, peer: string, refusals: Refusal[]): void {
+    const reasons: Partial<Record<Refusal, number>> = {};
+    for (const reason of refusals) reasons[reason] = (reasons[reason] ?? 0) + 1;
+    this.trail.append(call, PeerEvents.peer_entries_refused, {
+      subject: { peer },
+      outcome: 'refused',
+      data: { reasons },
+    });
+  }
+}

@@ -1,0 +1,79 @@
+import { Injectable } from '@nestjs/common';
+import { Settings } from '../../../config/index.js';
+import { codeOf, isJsonObject, PurserError } from '../../../kernel/index.js';
+import { FEED_FORMAT, FeedPage, PAGE_BYTES } from '../feed/format.js';
+import { PeerErrors } from '../peer-errors.js';
+
+/** A full page, and room for the largest entry that can end it. */
+const MOST_BYTES = 4 * PAGE_BYTES;
+
+export interface PageRequest {
+  readonly url: string;
+  readonly key: string;
+  readonly lanes: readonly string[];
+  readonly cursor: string | null;
+}
+
+/** Fetches a page of a peer's feed, within bounds of time and size. Nothing that the peer says gets into an error. */
+@Injectable()
+export class FeedClient {
+  constructor(private readonly settings: Settings) {}
+
+  async page({ url, key, lanes, cursor }: PageRequest, signal: AbortSignal): Promise<FeedPage> {
+    const query = new URLSearchParams({ format: String(FEED_FORMAT), ...(cursor !== null && { cursor }) });
+    for (const lane of lanes) query.append('lanes', lane);
+
+    const page = pageIn(await this.download(`${url}/api/v1/feed?${query.toString()}`, key, signal));
+    if (page.more && page.cursor === cursor) throw PeerErrors.peer_invalid_reply({ reason: 'no_progress' });
+    return page;
+  }
+
+  private async download(url: string, key: string, signal: AbortSignal): Promise<Buffer> {
+    signal.throwIfAborted();
+    const request = new AbortController();
+    const abort = () => {
+      request.abort();
+    };
+    const timer = setTimeout(abort, this.settings.peers.timeout_seconds * 1000);
+    signal.addEventListener('abort', abort);
+    try {
+      const headers = { authorization: `Bearer ${key}`, accept: 'application/json' };
+      return await bodyOf(await fetch(url, { headers, redirect: 'manual', signal: request.signal }));
+    } catch (error) {
+      signal.throwIfAborted();
+      if (error instanceof PurserError) throw error;
+      if (request.signal.aborted) throw PeerErrors.peer_timeout({ setting: 'peers.timeout_seconds' });
+      throw PeerErrors.peer_unreachable({ cause: codeOf((error as Error).cause) });
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', abort);
+      // Lets go of a body that was not read to its end.
+      abort();
+    }
+  }
+}
+
+async function bodyOf({ status, body }: Response): Promise<Buffer> {
+  if (status !== 200) throw PeerErrors.peer_refused({ status });
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    bytes += chunk.length;
+    if (bytes > MOST_BYTES) throw PeerErrors.peer_invalid_reply({ reason: 'too_large' });
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function pageIn(body: Buffer): FeedPage {
+  let json: unknown;
+  try {
+    json = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body));
+  } catch {
+    throw PeerErrors.peer_invalid_reply({ reason: 'malformed' });
+  }
+  const { data: page } = FeedPage.safeParse(json);
+  if (page) return page;
+  const isOtherFormat = isJsonObject(json) && typeof json.format === 'number' && json.format !== FEED_FORMAT;
+  throw PeerErrors.peer_invalid_reply({ reason: isOtherFormat ? 'unsupported_format' : 'malformed' });
+}

@@ -1,0 +1,79 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../../actions/index.js';
+import { distinct } from '../../properties.js';
+import type { VersionEntry } from '../../store/entries.js';
+import { headsOf, type GraphNode } from '../../store/heads.js';
+import { Indexing } from '../../store/indexing.js';
+import { Journal } from '../../store/journal.js';
+import type { RecordRow } from '../../store/record-row.js';
+import { Versions } from '../../store/versions.js';
+import type { FeedEntry } from '../feed/format.js';
+
+type Records = Map<string, RecordRow>;
+
+/** Adds admitted entries to their histories, and makes the records and the search index follow. */
+@Injectable()
+export class Merger {
+  constructor(
+    private readonly journal: Journal,
+    private readonly versions: Versions,
+    private readonly indexing: Indexing,
+  ) {}
+
+  /** `records` holds the locked rows by id, and is kept up to date. */
+  async merge(call: CallContext, entries: readonly FeedEntry[], records: Records): Promise<void> {
+    const created = entries.filter((entry) => entry.kind === 'create').map(newRecordOf);
+    if (created.length > 0) await this.versions.insert(call, created);
+    for (const record of created) records.set(record.id, record);
+
+    const rows = entries.map((entry) => ({ ...entry, rid: required(records, entry.sr_id).rid }));
+    const versions = rows.filter((row) => 'version' in row).map((row) => ({ parents: [], ...row }));
+    const corrections = rows.filter((row) => row.kind === 'correct' || row.kind === 'retract');
+    const links = rows.filter((row) => 'to' in row).map((row) => ({ ...row, to_rid: required(records, row.to).rid }));
+    const now = new Date();
+    await this.journal.append(call, 'record_versions', versions, now);
+    await this.journal.append(call, 'record_corrections', corrections, now);
+    await this.journal.append(call, 'record_links', links, now);
+
+    const updates = versions.filter(({ kind }) => kind === 'update');
+    if (updates.length > 0) await this.advance(call, updates, records);
+    const changed = distinct([...versions, ...corrections].map(({ sr_id }) => required(records, sr_id)));
+    const live = changed.filter(({ deleted }) => !deleted);
+    if (live.length > 0) await this.indexing.refresh(call, live);
+  }
+
+  /** Nothing that was here can descend from an arrival, so the new heads are among the old ones and the arrivals. */
+  private async advance(call: CallContext, updates: (VersionEntry & { sr_id: string })[], records: Records) {
+    const edited = distinct(updates.map(({ sr_id }) => required(records, sr_id)));
+    const oldHeads = await call.db.query<GraphNode & { rid: number }>(
+      "SELECT rid, id, kind, '{}'::text[] AS parents, written_at FROM record_versions WHERE id = ANY($1)",
+      [edited.flatMap(({ heads }) => heads)],
+    );
+    for (const record of edited) {
+      const own = ({ rid }: { rid: number }) => rid === record.rid;
+      record.heads = headsOf([...oldHeads.filter(own), ...updates.filter(own)]).map(({ id }) => id);
+      record.highest_version = Math.max(record.highest_version, ...updates.filter(own).map(({ version }) => version));
+    }
+
+    const shown = await call.db.query<Pick<RecordRow, 'id' | 'content' | 'properties' | 'version' | 'updated_at'>>(
+      `SELECT r.id, v.content, v.properties, v.version, v.written_at AS updated_at
+       FROM record_versions v JOIN records r USING (rid) WHERE v.id = ANY($1)`,
+      [edited.map(({ heads }) => heads[0])],
+    );
+    for (const state of shown) Object.assign(required(records, state.id), state);
+    await this.versions.save(call, edited);
+  }
+}
+
+function newRecordOf(entry: Extract<FeedEntry, { kind: 'create' }>): RecordRow {
+  const { sr_id, lane_uuid, source_type, thread = null, content, properties, version, written_at } = entry;
+  const identity = { rid: 0, id: sr_id, lane_id: lane_uuid, source_type, thread, created_at: written_at };
+  const state = { content, properties, heads: [entry.id], version, highest_version: version, updated_at: written_at };
+  return { ...identity, ...state, deleted: false };
+}
+
+function required(records: Records, id: string): RecordRow {
+  const record = records.get(id);
+  if (!record) throw new Error('An entry was admitted without its record.');
+  return record;
+}
