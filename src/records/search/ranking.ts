@@ -13,7 +13,7 @@ const NEIGHBOUR_SHARES = [
 ] as const;
 
 /** For a record with a property value that the question names. */
-const NAMED_FACTOR = 1.75;
+const NAMED_FACTOR = 1.5;
 
 export interface Hit {
   readonly rid: number;
@@ -34,17 +34,31 @@ export interface Candidate {
 export function rank(candidates: Candidate[], stretches: number[][], plan: SearchPlan): Hit[] {
   const own = new Map(candidates.map((candidate) => [candidate.rid, bm25(candidate, plan)]));
   const neighbourAt = neighboursIn(stretches);
-  return candidates
+  const hits = candidates
     .filter(({ eligible }) => eligible)
     .map(({ rid, named }) => {
       const neighbours = NEIGHBOUR_SHARES.map(([offset, share]) => ({ share, of: own.get(neighbourAt(rid, offset)) }));
-      // Only the best neighbour counts for a term, or a record between two matches would outrank them both.
-      const gain = (term: number) => Math.max(...neighbours.map(({ share, of }) => share * (of?.[term] ?? 0)));
-      const score = (own.get(rid) ?? []).reduce((sum, part, term) => sum + part + gain(term), 0);
+      // A neighbour only stands in for a term. Added up, a passage amid others on its topic would beat a better one.
+      const borrowed = (term: number) => Math.max(...neighbours.map(({ share, of }) => share * (of?.[term] ?? 0)));
+      const score = sum((own.get(rid) ?? []).map((part, term) => Math.max(part, borrowed(term))));
       return { rid, score: named ? score * NAMED_FACTOR : score };
     })
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score || b.rid - a.rid);
+  return withDirectMatchFirst(hits, ({ rid }) => own.get(rid) ?? []);
+}
+
+/** If the best match by its own text holds every term, it does not lose first place to a record that lacks one. */
+function withDirectMatchFirst(hits: Hit[], partsOf: (hit: Hit) => number[]): Hit[] {
+  const isComplete = (hit: Hit) => partsOf(hit).every((part) => part > 0);
+  const [first] = hits;
+  if (!first || isComplete(first)) return hits;
+  const direct = hits.reduce((best, hit) => (sum(partsOf(hit)) > sum(partsOf(best)) ? hit : best));
+  return isComplete(direct) ? [{ ...direct, score: first.score }, ...hits.filter((hit) => hit !== direct)] : hits;
+}
+
+function sum(parts: number[]): number {
+  return parts.reduce((total, part) => total + part, 0);
 }
 
 /** What each of the plan's terms adds to the record's own score. */
