@@ -27,6 +27,8 @@ export interface JsonSchema {
   writeOnly?: boolean;
   /** The list is bound by `limits.batch_items`. */
   'x-batch'?: boolean;
+  /** The text is often a number, and may be sent as one. */
+  'x-numeral'?: boolean;
   /** Only callers with this scope see the field, or may send it. */
   'x-scope'?: string;
   /** Published in place of this node, for a field that accepts more than one form. */

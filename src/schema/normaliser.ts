@@ -124,6 +124,11 @@ function coerce(value: unknown, schema: JsonSchema): unknown {
       if (Array.isArray(parsed)) return parsed;
       return Array.isArray(value) || value === null ? value : [value];
     }
+    case 'string':
+      // A larger number has been rounded already.
+      return schema['x-numeral'] && typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER
+        ? String(value)
+        : value;
     case 'boolean':
       return value === 'true' || value === 'false' ? value === 'true' : value;
     case 'integer':

@@ -1,5 +1,5 @@
 import { IsBoolean, IsIn, IsOptional, Length, MaxLength } from 'class-validator';
-import { Doc, IsId, IsMoment, PageInput } from '../../schema/index.js';
+import { Doc, IsId, IsMoment, PageInput, Schema } from '../../schema/index.js';
 import { TargetInput } from '../targets/target.input.js';
 import { EVIDENCE_KINDS, type EvidenceKind } from './evidence.entity.js';
 import { RUN_OUTCOMES, type RunOutcome } from './run.entity.js';
@@ -59,6 +59,7 @@ export class EvidenceInput extends RunInput {
   kind!: EvidenceKind;
 
   @MaxLength(LONGEST_VALUE)
+  @Schema({ 'x-numeral': true })
   value!: string;
 }
 

@@ -277,3 +277,14 @@ describe('the history', () => {
     expect((await (await newTarget(server, DAILY)).call('last_run', args)).fields).toMatchObject([problem]);
   });
 });
+
+it('takes a number as the value of evidence, but never a rounded one', async () => {
+  const site = await newTarget(server);
+
+  const run = await site.work(await site.call('start'), 'evidence', { kind: 'count', value: 250 });
+
+  expect(run.evidence).toMatchObject([{ kind: 'count', value: '250' }]);
+  expect(await site.work(run, 'evidence', { kind: 'count', value: 2 ** 53 })).toMatchObject(
+    failure('invalid_arguments'),
+  );
+});
