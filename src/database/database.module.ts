@@ -1,6 +1,5 @@
-import { Global, Module } from '@nestjs/common';
-import { Log, Settings } from '../config/index.js';
-import { Catalog, Declares } from '../kernel/index.js';
+import { Global, Module, type OnModuleInit } from '@nestjs/common';
+import { Declares } from '../kernel/index.js';
 import { Database } from './database.js';
 import { Upkeep } from './embedded/upkeep.js';
 import { Installation } from './installation.js';
@@ -10,20 +9,18 @@ import { Installation1798000000000 } from './migrations/1798000000000-installati
 @Global()
 @Declares({ migrations: [Installation1798000000000] })
 @Module({
-  providers: [
-    {
-      provide: Database,
-      inject: [Settings, Catalog, Log],
-      useFactory: (settings: Settings, catalog: Catalog, log: Log) => Database.open(settings, catalog, log),
-    },
-    {
-      provide: Installation,
-      inject: [Database],
-      useFactory: (database: Database) => Installation.read(database.session()),
-    },
-    Jobs,
-    Upkeep,
-  ],
+  providers: [Database, Installation, Jobs, Upkeep],
   exports: [Database, Installation, Jobs],
 })
-export class DatabaseModule {}
+export class DatabaseModule implements OnModuleInit {
+  constructor(
+    private readonly database: Database,
+    private readonly installation: Installation,
+  ) {}
+
+  /** Not in a factory: if another provider failed to build, there would be no application to close the database. */
+  async onModuleInit(): Promise<void> {
+    await this.database.open();
+    await this.installation.load(this.database.session());
+  }
+}

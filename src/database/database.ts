@@ -1,7 +1,7 @@
-import type { OnApplicationShutdown } from '@nestjs/common';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { MigrationExecutor } from 'typeorm';
-import type { Log, Settings } from '../config/index.js';
-import { messageOf, SetupError, type Catalog } from '../kernel/index.js';
+import { Log, Settings } from '../config/index.js';
+import { Catalog, messageOf, SetupError } from '../kernel/index.js';
 import { PurserDataSource } from './data-source.js';
 import type { EmbeddedDatabase } from './embedded/embedded-database.js';
 import type { GuardedPool } from './pool.js';
@@ -9,27 +9,33 @@ import { Session } from './session.js';
 
 const OLDEST_POSTGRES = 15;
 
-/** The open, migrated database. Calls and jobs are each handed a session of it. */
+/** Calls and jobs are each handed a session of it. It is open and migrated from `onModuleInit` on. */
+@Injectable()
 export class Database implements OnApplicationShutdown {
-  private readonly pool: GuardedPool;
+  readonly dataSource: PurserDataSource;
+  private pool?: GuardedPool;
 
-  private constructor(readonly dataSource: PurserDataSource) {
-    this.pool = (dataSource.driver as unknown as { master: GuardedPool }).master;
+  constructor(
+    settings: Settings,
+    catalog: Catalog,
+    private readonly log: Log,
+  ) {
+    this.dataSource = new PurserDataSource(settings, catalog, log);
   }
 
-  static async open(settings: Settings, catalog: Catalog, log: Log): Promise<Database> {
-    const dataSource = new PurserDataSource(settings, catalog, log);
+  async open(): Promise<void> {
+    const { dataSource } = this;
     await dataSource.initialize().catch((error: unknown) => {
       throw error instanceof SetupError ? error : new SetupError(`The database cannot be opened: ${messageOf(error)}`);
     });
     try {
       await checkServer(dataSource);
-      for (const name of await migrate(dataSource)) log.debug('Ran a migration.', { migration: name });
+      for (const name of await migrate(dataSource)) this.log.debug('Ran a migration.', { migration: name });
     } catch (error) {
       await dataSource.destroy();
       throw error;
     }
-    return new Database(dataSource);
+    this.pool = (dataSource.driver as unknown as { master: GuardedPool }).master;
   }
 
   get embedded(): EmbeddedDatabase | undefined {
@@ -37,6 +43,7 @@ export class Database implements OnApplicationShutdown {
   }
 
   session(): Session {
+    if (!this.pool) throw new Error('The database is not open before the application is initialised.');
     return new Session(this.dataSource, this.pool);
   }
 

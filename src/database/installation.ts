@@ -2,12 +2,17 @@ import type { Session } from './session.js';
 
 /** What tells this installation from others. It is the audit chain's id, and the origin of what is written here. */
 export class Installation {
-  private constructor(readonly id: string) {}
+  private known?: string;
 
-  static async read(db: Session): Promise<Installation> {
+  get id(): string {
+    if (this.known === undefined) throw new Error('The installation has no id before the application is initialised.');
+    return this.known;
+  }
+
+  async load(db: Session): Promise<void> {
     const row = await db.first<{ value: string }>("SELECT value FROM installation WHERE key = 'id'");
     if (!row) throw new Error('The database has lost its installation id.');
-    return new Installation(row.value);
+    this.known = row.value;
   }
 }
 

@@ -29,6 +29,8 @@ export class Sealer implements OnModuleInit, BeforeApplicationShutdown {
   }
 
   async beforeApplicationShutdown(): Promise<void> {
+    // A start that failed early has no database to seal in.
+    if (!this.job) return;
     await this.sealPending(this.database.session()).catch((error: unknown) => {
       this.log.warn('The last events stay pending until the next start.', { err: error });
     });
