@@ -11,6 +11,7 @@ export class Exchange {
   /** The decoded parts of the path that the route names. */
   params: Readonly<Record<string, string | undefined>> = {};
   private hangUp?: AbortController;
+  private readonly work: Promise<unknown>[] = [];
 
   constructor(
     readonly request: IncomingMessage,
@@ -44,6 +45,17 @@ export class Exchange {
     }
     return this.hangUp.signal;
   };
+
+  /** Marks work that may go on after the client has gone, so that a stopping server waits for it. */
+  hold<Result>(work: Promise<Result>): Promise<Result> {
+    this.work.push(work);
+    return work;
+  }
+
+  /** Resolves once all that was held has ended. */
+  async outlasting(): Promise<void> {
+    await Promise.allSettled(this.work);
+  }
 
   /** A repeated key gives a list. `URLSearchParams` would replace broken text without a word. */
   query(): JsonObject {

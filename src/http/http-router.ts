@@ -1,28 +1,33 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import createRouter from 'find-my-way';
 import { Settings } from '../config/index.js';
 import { Errors, messageOf, Providers, SetupError } from '../kernel/index.js';
 import { Exchange } from './exchange.js';
-import { mountAheadOfHost } from './mount.js';
+import { beforeAnyModuleStops, mountAheadOfHost } from './mount.js';
 import { Responder } from './responder.js';
 import { ROUTE, type RouteHandler, type RouteLine } from './route.decorator.js';
 
-const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'] as const;
+const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'] as const;
 /** How long a refused request may go on sending. Closing at once could lose the refusal on its way. */
 const LINGER_MS = 5000;
+/** How long a stopping server lets clients take the replies that are written but not yet sent. */
+const FLUSH_MS = 5000;
 
 /**
  * Takes Purser's requests before the application's own router sees them. So it behaves alike on Fastify and Express,
  * bodies stream, and a host's body parser, guards and filters neither touch its routes nor are touched by them.
  */
 @Injectable()
-export class HttpRouter implements OnModuleInit, OnModuleDestroy {
+export class HttpRouter implements OnModuleInit {
   /** Empty, or a path with a leading slash and no final one. */
   readonly prefix: string;
   private readonly router = createRouter({ maxParamLength: 2048, ignoreTrailingSlash: true });
   private readonly underWay = new Set<Promise<void>>();
+  private readonly unsent = new Set<Promise<unknown>>();
+  private readonly stopListeners: (() => Promise<unknown>)[] = [];
   private stopping = false;
 
   constructor(
@@ -33,6 +38,7 @@ export class HttpRouter implements OnModuleInit, OnModuleDestroy {
   ) {
     this.prefix = settings.prefix === undefined ? '' : `/${settings.prefix.replace(/^\/|\/$/g, '')}`;
     mountAheadOfHost(adapterHost, (request, response) => this.claim(request, response));
+    beforeAnyModuleStops(adapterHost, () => this.drain());
   }
 
   onModuleInit(): void {
@@ -41,10 +47,9 @@ export class HttpRouter implements OnModuleInit, OnModuleDestroy {
     }
   }
 
-  /** Stops taking calls, and waits for those under way. */
-  async onModuleDestroy(): Promise<void> {
-    this.stopping = true;
-    await Promise.all(this.underWay);
+  /** For ending responses that stay open until somebody ends them. The server waits for all others. */
+  onStop(listener: () => Promise<unknown>): void {
+    this.stopListeners.push(listener);
   }
 
   add(line: RouteLine, handler: RouteHandler): void {
@@ -56,17 +61,24 @@ export class HttpRouter implements OnModuleInit, OnModuleDestroy {
     }
   }
 
+  /** Stops taking calls, and waits for those under way. */
+  private async drain(): Promise<void> {
+    this.stopping = true;
+    await Promise.allSettled([...this.stopListeners.map((listener) => listener()), ...this.underWay]);
+    await Promise.race([Promise.all(this.unsent), sleep(FLUSH_MS, undefined, { ref: false })]);
+  }
+
   private claim(request: IncomingMessage, response: ServerResponse): (() => void) | undefined {
     const { url = '', method } = request;
     if (!url.startsWith(`${this.prefix}/`)) return undefined;
     const queryAt = url.includes('?') ? url.indexOf('?') : url.length;
     const path = url.slice(this.prefix.length, queryAt);
-    const route = this.router.find(method as (typeof METHODS)[number], path);
+    const route = this.router.find(method === 'HEAD' ? 'GET' : (method as (typeof METHODS)[number]), path);
     if (!route) return undefined;
 
     return () => {
       const exchange = new Exchange(request, response, path, url.slice(queryAt + 1), this.prefix, this.settings);
-      exchange.params = route.params;
+      exchange.params = withFinalSlash(route.params, path);
       const served = this.serve(exchange, route.store as RouteHandler).finally(() => this.underWay.delete(served));
       this.underWay.add(served);
     };
@@ -83,8 +95,21 @@ export class HttpRouter implements OnModuleInit, OnModuleDestroy {
     } catch (thrown) {
       this.responder.fail(exchange, thrown);
     }
+    await exchange.outlasting();
+    if (!response.writableFinished && !response.closed) {
+      const sent: Promise<unknown> = new Promise((resolve) => response.once('close', resolve)).then(() =>
+        this.unsent.delete(sent),
+      );
+      this.unsent.add(sent);
+    }
     if (request.complete) return;
     request.resume();
     setTimeout(() => request.complete || request.destroy(), LINGER_MS).unref();
   }
+}
+
+/** The router overlooks a final slash. In what `*` takes it has meaning: `dir/` is not the file `dir`. */
+function withFinalSlash(params: Exchange['params'], path: string): Exchange['params'] {
+  const rest = params['*'];
+  return rest && path.endsWith('/') ? { ...params, '*': `${rest}/` } : params;
 }

@@ -1,4 +1,5 @@
 import type { OutgoingHttpHeaders } from 'node:http';
+import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Injectable } from '@nestjs/common';
 import { ErrorMapper, type Download, type Failure, type Reply } from '../actions/index.js';
@@ -31,6 +32,11 @@ export class Responder {
       ...(about.size !== undefined && { 'content-length': about.size }),
       ...(about.sha256 !== undefined && { etag: `"${about.sha256}"` }),
     });
+    if (exchange.request.method === 'HEAD') {
+      if (content instanceof Readable) content.destroy();
+      exchange.response.end();
+      return;
+    }
     const stopWatching = exchange.watchForStall();
     try {
       await pipeline(content, exchange.response);

@@ -7,9 +7,10 @@ import {
   ResourceNotFoundError,
   type ListToolsResult,
 } from '@modelcontextprotocol/server';
-import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import type { Credential } from '../access/index.js';
-import type { Exchange } from '../http/index.js';
+import { HttpRouter, type Exchange } from '../http/index.js';
+import { Errors } from '../kernel/index.js';
 import { McpTools } from './mcp-tools.js';
 import { withProgress } from './progress.js';
 import { readSkill, SERVER_INFO, SERVER_OPTIONS, SKILL } from './server-identity.js';
@@ -19,19 +20,28 @@ const CACHE_HINTS = { 'tools/list': { cacheScope: 'private', ttlMs: 0 } } as con
 
 /** Revision 2026-07-28. A client that hangs up cancels its call. */
 @Injectable()
-export class Revision2026 implements OnModuleDestroy {
+export class Revision2026 {
   /** These streams stay open until somebody ends them. */
   private readonly listening = new Set<{ close(): Promise<void> }>();
 
-  constructor(private readonly tools: McpTools) {}
+  private stopping = false;
 
-  async onModuleDestroy(): Promise<void> {
-    await Promise.all([...this.listening].map((handler) => handler.close()));
+  constructor(
+    private readonly tools: McpTools,
+    router: HttpRouter,
+  ) {
+    router.onStop(() => {
+      this.stopping = true;
+      return Promise.all([...this.listening].map((handler) => handler.close()));
+    });
   }
 
   async serve(exchange: Exchange, credential: Credential, body: unknown): Promise<void> {
     const handler = createMcpHandler(() => this.serverFor(exchange, credential), { legacy: 'reject' });
-    if (exchange.header('mcp-method') === 'subscriptions/listen') this.listening.add(handler);
+    if (exchange.header('mcp-method') === 'subscriptions/listen') {
+      if (this.stopping) throw Errors.unavailable();
+      this.listening.add(handler);
+    }
     try {
       await toNodeHandler(handler)(exchange.request, exchange.response, body);
     } finally {
@@ -39,7 +49,8 @@ export class Revision2026 implements OnModuleDestroy {
     }
   }
 
-  private serverFor({ baseUrl, signal }: Exchange, credential: Credential) {
+  private serverFor(exchange: Exchange, credential: Credential) {
+    const { baseUrl, signal } = exchange;
     const { server } = new McpServer(SERVER_INFO, {
       instructions: SERVER_OPTIONS.instructions,
       cacheHints: CACHE_HINTS,
@@ -51,7 +62,9 @@ export class Revision2026 implements OnModuleDestroy {
     );
     server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
       const result = await withProgress(mcpReq._meta?.progressToken, mcpReq.notify, (onProgress) =>
-        this.tools.call(credential, { transport: 'mcp', baseUrl, signal, onProgress }, params.name, params.arguments),
+        exchange.hold(
+          this.tools.call(credential, { transport: 'mcp', baseUrl, signal, onProgress }, params.name, params.arguments),
+        ),
       );
       if (!result) throw new ProtocolError(INVALID_PARAMS, 'Unknown tool');
       return result;

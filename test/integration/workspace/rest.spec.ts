@@ -174,3 +174,24 @@ it('audits writes and deletions, without the content', async () => {
     ['file_written', { path: 'a', size: 7, sha256: sha256('private') }],
   ]);
 });
+
+it('does not take a path with a final slash for the file without one', async () => {
+  const agent = await server.agent(WRITER);
+  await put(agent, 'dir', 'kept');
+
+  for (const method of ['PUT', 'GET', 'DELETE']) {
+    expect(await agent.rest(`${method} /files/dir/`)).toEqual({ ok: false, error: 'invalid_path', path: 'dir/' });
+  }
+  expect((await agent.rest('GET /files/')).files).toMatchObject([{ path: 'dir', size: 4 }]);
+});
+
+it('answers HEAD as it does GET', async () => {
+  const agent = await server.agent(WRITER);
+  await put(agent, 'there', randomBytes(200_000));
+
+  const there = await agent.fetch('HEAD /files/there');
+
+  expect([there.status, there.headers.get('content-length')]).toEqual([200, '200000']);
+  expect((await agent.fetch('HEAD /files/missing')).status).toBe(404);
+  expect((await fetch(`${server.url}/readyz`, { method: 'HEAD' })).status).toBe(200);
+});
