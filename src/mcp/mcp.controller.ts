@@ -2,6 +2,7 @@ import { classifyInboundRequest, PARSE_ERROR } from '@modelcontextprotocol/serve
 import { Controller } from '@nestjs/common';
 import { Gate, Route, type Exchange } from '../http/index.js';
 import { PurserError } from '../kernel/index.js';
+import { mendArguments } from './mend-arguments.js';
 import { Revision2025 } from './revision-2025.js';
 import { Revision2026 } from './revision-2026.js';
 
@@ -32,6 +33,7 @@ export class McpController {
       return;
     }
 
+    mendArguments(body);
     const { kind } = classifyInboundRequest({
       httpMethod: 'POST',
       protocolVersionHeader: exchange.header('mcp-protocol-version'),

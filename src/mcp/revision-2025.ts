@@ -34,7 +34,9 @@ export class Revision2025 {
 
   async serve(exchange: Exchange, credential: Credential, body: unknown): Promise<void> {
     const server = this.serverFor(exchange, credential);
-    const transport = new StreamableHTTPServerTransport({ enableJsonResponse: !asksForProgress(body) });
+    const streams = asksForProgress(body) && exchange.header('accept')?.includes('text/event-stream') === true;
+    const transport = new StreamableHTTPServerTransport({ enableJsonResponse: !streams });
+    if (!streams) acceptBoth(exchange);
     // With a JSON response, the transport would wait for ever on a client that has gone.
     const closed = new Promise((resolve) => exchange.response.once('close', resolve));
     try {
@@ -46,13 +48,21 @@ export class Revision2025 {
     }
   }
 
-  private serverFor({ baseUrl }: Exchange, credential: Credential) {
+  private serverFor(exchange: Exchange, credential: Credential) {
+    const { baseUrl } = exchange;
     const { server } = new McpServer(SERVER_INFO, { ...SERVER_OPTIONS, jsonSchemaValidator: this.jsonSchemaValidator });
     server.setRequestHandler(ListToolsRequestSchema, async () => ({ tools: await this.tools.list(credential) }));
     server.setRequestHandler(CallToolRequestSchema, async ({ params }, { requestId, sendNotification }) => {
       const result = await this.cancellations.track(credential, requestId, (signal) =>
         withProgress(params._meta?.progressToken, sendNotification, (onProgress) =>
-          this.tools.call(credential, { transport: 'mcp', baseUrl, signal, onProgress }, params.name, params.arguments),
+          exchange.hold(
+            this.tools.call(
+              credential,
+              { transport: 'mcp', baseUrl, signal, onProgress },
+              params.name,
+              params.arguments,
+            ),
+          ),
         ),
       );
       if (!result) throw new McpError(ErrorCode.InvalidParams, 'Unknown tool');
@@ -74,4 +84,12 @@ export class Revision2025 {
 function asksForProgress(body: unknown): boolean {
   const messages = [body].flat() as ({ params?: { _meta?: { progressToken?: unknown } | null } | null } | null)[];
   return messages.some((message) => message?.params?._meta?.progressToken !== undefined);
+}
+
+/** The SDK refuses a client that does not name both types, even when the answer is plain JSON. */
+function acceptBoth({ request }: Exchange): void {
+  const both = 'application/json, text/event-stream';
+  const others = request.rawHeaders.filter((_, index, all) => all[index - (index % 2)]?.toLowerCase() !== 'accept');
+  request.headers.accept = both;
+  request.rawHeaders = [...others, 'accept', both];
 }

@@ -156,6 +156,28 @@ describe.each([
   });
 });
 
+describe('a loose MCP request', () => {
+  const call = (name, args, headers = {}) => {
+    const params = { name, arguments: args, _meta: { progressToken: 1 } };
+    return send('POST', '/mcp', headers, JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params }));
+  };
+
+  it.each([{}, { accept: '*/*' }, { accept: 'application/json' }])('gets JSON with the headers %j', async (headers) => {
+    expect((await call('tool_list', {}, headers)).body).toMatchObject({ result: { structuredContent: { ok: true } } });
+  });
+
+  it.each([
+    ['tool_list', null],
+    ['tool_list', ''],
+    ['notes', '{"action":"list"}'],
+  ])('calls %s with the arguments %j', async (name, args) => {
+    const { mcp } = await connectModern(server.admin);
+
+    expect((await call(name, args)).body).toMatchObject({ result: { structuredContent: { ok: true } } });
+    expect(await mcp.callTool({ name, arguments: args as never })).toMatchObject({ structuredContent: { ok: true } });
+  });
+});
+
 it('lets a tool list be cached privately at most', async () => {
   const { mcp } = await connectModern(server.admin);
 
