@@ -94,7 +94,10 @@ it('serves the API docs with no key', async () => {
   const page = await (await fetch(`${server.url}/api/docs`)).text();
   const assets = [...page.matchAll(/(?:src|href)="(\/[^"]+)"/g)].map(([, path]) => fetch(server.url + path));
 
-  expect((await Promise.all(assets)).map(({ status }) => status)).toEqual([200, 200, 200]);
+  const responses = await Promise.all(assets);
+  expect(responses.map(({ status }) => status)).toEqual([200, 200, 200]);
+  // A large body that nobody reads keeps its socket, and so the process, alive.
+  for (const response of responses) expect(await response.text()).not.toBe('');
 });
 
 describe.each([
