@@ -30,7 +30,7 @@ export {
 } from './runbooks/index.js';
 
 // Records
-export { RecordsModule } from './records/index.js';
+export { Embedder, RecordsModule } from './records/index.js';
 
 // Audit
 export { AuditModule, AuditService } from './audit/index.js';

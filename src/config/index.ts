@@ -1,4 +1,5 @@
 export * from './connections.js';
+export * from './embeddings.js';
 export * from './key-file.js';
 export * from './keyring.js';
 export * from './limits.js';

@@ -13,6 +13,7 @@ import {
 } from 'class-validator';
 import { Doc, MapOf, Nested, Secret } from '../schema/index.js';
 import { Connection } from './connections.js';
+import { EmbeddingSettings } from './embeddings.js';
 import { Limits, Seconds } from './limits.js';
 
 export const HTTP_URL = /^https?:\/\/[^\s/?#]+[^\s?#]*$/;
@@ -124,6 +125,9 @@ export class Settings {
 
   @Nested(() => DatabaseSettings)
   database: DatabaseSettings = new DatabaseSettings();
+
+  @Nested(() => EmbeddingSettings)
+  embeddings: EmbeddingSettings = new EmbeddingSettings();
 
   @Nested(() => KeySettings)
   keys: KeySettings = new KeySettings();

@@ -1,1 +1,2 @@
 export * from './records.module.js';
+export { Embedder } from './vectors/index.js';

@@ -23,6 +23,7 @@ import { Indexing } from './store/indexing.js';
 import { Journal } from './store/journal.js';
 import { Versions } from './store/versions.js';
 import { SystemActions } from './system.actions.js';
+import { VectorsModule } from './vectors/index.js';
 import { WriteActions } from './write.actions.js';
 import { Authority } from './writing/authority.js';
 import { Corrections } from './writing/corrections.js';
@@ -50,7 +51,7 @@ const ACTIONS = [ReadActions, WriteActions, PropertyActions, SystemActions];
   migrations: [Records1798000030000, Peers1798000033000],
 })
 @Module({
-  imports: [SearchModule, ErasureModule],
+  imports: [SearchModule, VectorsModule, ErasureModule],
   providers: [...LANE_PROVIDERS, ...STORE, ...READING, ...WRITING, ...ACTIONS, ...PEER_PROVIDERS],
 })
 export class RecordsModule {}

@@ -2,7 +2,8 @@ import { Injectable } from '@nestjs/common';
 import type { CallContext } from '../../actions/index.js';
 import { SqlValues } from '../../database/index.js';
 import { Lanes } from '../lanes/lanes.js';
-import { KeywordSearch, snippetOf } from '../search/index.js';
+import { snippetOf } from '../search/index.js';
+import { HybridSearch } from '../vectors/index.js';
 import { conditionOf } from './filters.js';
 import { OffsetPage } from './offset-page.js';
 import type { FindInput } from './read.inputs.js';
@@ -17,7 +18,7 @@ const LONGEST_WHOLE_CORRECTION = 1000;
 export class RecordFinder {
   constructor(
     private readonly lanes: Lanes,
-    private readonly keywords: KeywordSearch,
+    private readonly search: HybridSearch,
   ) {}
 
   async find(call: CallContext, input: FindInput) {
@@ -25,13 +26,13 @@ export class RecordFinder {
     const [lanes, page] = [await this.lanes.of(call), new OffsetPage(call, input)];
     const matches = (sql: SqlValues, rid: string) =>
       `${rid} IN (SELECT r.rid FROM ${lanes.records(sql)} r WHERE ${conditionOf(sql, { match })})`;
-    const ranking = await this.keywords.find(call, {
+    const ranking = await this.search.find(call, {
       query,
       laneIds: lanes.readableIds(input.lanes),
       limit: Math.min(page.offset + page.rowsToFetch, MOST_HITS),
       filter: match.length > 0 ? matches : undefined,
     });
-    const hits = ranking.slice(page.offset);
+    const hits = ranking.hits.slice(page.offset);
 
     const sql = new SqlValues();
     const rows = await call.db.query<ShownRow>(
@@ -51,7 +52,7 @@ export class RecordFinder {
       };
     });
     const { items, next_cursor } = page.of(found);
-    return { records: items, mode: 'keyword', next_cursor };
+    return { records: items, mode: ranking.mode, next_cursor };
   }
 }
 

@@ -1,17 +1,22 @@
 import { Injectable } from '@nestjs/common';
 import type { CallContext } from '../../actions/index.js';
 import { SearchIndex } from '../search/index.js';
+import { VectorIndex } from '../vectors/index.js';
 import { standing } from './entries.js';
 import type { RecordRow } from './record-row.js';
 
-/** Keeps the search index true to the records, in the transaction that changes them. */
+/** Keeps the search index and the vectors true to the records, in the transaction that changes them. */
 @Injectable()
 export class Indexing {
-  constructor(private readonly index: SearchIndex) {}
+  constructor(
+    private readonly index: SearchIndex,
+    private readonly vectors: VectorIndex,
+  ) {}
 
   async add(call: CallContext, records: readonly RecordRow[]): Promise<void> {
     const documents = records.map((record) => documentOf(record));
     await this.index.put(call, documents, { fresh: true });
+    await this.vectors.follow(call, ridsOf(records));
   }
 
   async refresh(call: CallContext, records: readonly RecordRow[]): Promise<void> {
@@ -23,10 +28,12 @@ export class Indexing {
     const corrections = new Map(rows.map(({ rid, texts }) => [rid, texts]));
     const documents = records.map((record) => documentOf(record, corrections.get(record.rid)));
     await this.index.put(call, documents, { fresh: false });
+    await this.vectors.follow(call, ridsOf(records));
   }
 
   async remove(call: CallContext, records: readonly RecordRow[]): Promise<void> {
     await this.index.remove(call, ridsOf(records));
+    await this.vectors.follow(call, ridsOf(records));
   }
 }
 

@@ -1,0 +1,66 @@
+import type { EmbeddingSettings } from '../../config/index.js';
+import { EmbeddingFailure } from './embedder.js';
+import type { Claim, Outcome } from './embedding-queue.js';
+import type { Model } from './model.js';
+import { passagesOf } from './passages.js';
+
+/** A passage this short is not refused for its length. */
+const SHORTEST_SPLIT = 128;
+
+/**
+ * Embeds claimed records. Servers differ in how they say "too long" or "not this text", so no message is read: while
+ * the model answers a probe, whatever fails is halved, down to the passage that is at fault.
+ */
+export class Batch {
+  constructor(
+    private readonly model: Model,
+    private readonly settings: EmbeddingSettings,
+    private readonly stopping: AbortSignal,
+  ) {}
+
+  /** Yields outcomes as they come, and throws when the endpoint itself fails. */
+  async *outcomes(claims: readonly Claim[]): AsyncGenerator<Outcome[]> {
+    const passages = claims.map(({ text }) => passagesOf(text, this.settings.passage_characters));
+    if (claims.length === 1) {
+      const vectors = await this.embedSplitting(passages.flat());
+      yield claims.map((claim) => ({ ...claim, vectors }));
+      return;
+    }
+    const vectors = await this.attempt(passages.flat());
+    if (vectors) yield claims.map((claim, at) => ({ ...claim, vectors: vectors.splice(0, passages[at]?.length) }));
+    else for (const half of halvesOf(claims)) yield* this.outcomes(half);
+  }
+
+  private async embedSplitting(passages: readonly string[]): Promise<number[][] | undefined> {
+    const whole = await this.attempt(passages);
+    if (whole) return whole;
+    const [first = ''] = passages;
+    if (passages.length === 1 && first.length <= SHORTEST_SPLIT) return undefined;
+
+    const vectors: number[][] = [];
+    for (const half of halvesOf(passages.length > 1 ? passages : passagesOf(first, Math.ceil(first.length * 0.6)))) {
+      const part = await this.embedSplitting(half);
+      if (!part) return undefined;
+      vectors.push(...part);
+    }
+    return vectors;
+  }
+
+  /** Answers nothing if these texts fail while the model works. */
+  private async attempt(texts: readonly string[]): Promise<number[][] | undefined> {
+    const { batch_size, timeout_seconds } = this.settings;
+    if (texts.length > batch_size) return undefined;
+    try {
+      return texts.length === 0 ? [] : await this.model.embed(texts, timeout_seconds, this.stopping);
+    } catch (error) {
+      if (error instanceof EmbeddingFailure && error.blames === 'endpoint') throw error;
+      await this.model.probe(timeout_seconds, this.stopping);
+      return undefined;
+    }
+  }
+}
+
+function halvesOf<Item>(items: readonly Item[]): Item[][] {
+  const middle = Math.ceil(items.length / 2);
+  return [items.slice(0, middle), items.slice(middle)];
+}

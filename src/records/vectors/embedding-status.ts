@@ -1,0 +1,29 @@
+import { Injectable } from '@nestjs/common';
+import type { Session } from '../../database/index.js';
+import { Embeddings } from './embeddings.js';
+import { Questions } from './questions.js';
+import { VectorIndex } from './vector-index.js';
+
+const COUNTS = `
+  SELECT (SELECT count(*) FROM record_vectors WHERE passage = 0 AND model = $1) AS embedded,
+    count(*) FILTER (WHERE refusals = 0) AS waiting,
+    count(*) FILTER (WHERE refusals > 0) AS refused,
+    ARRAY(SELECT id FROM embedding_queue JOIN records USING (rid) WHERE refusals > 0 ORDER BY rid LIMIT 20) AS refused_sr_ids
+  FROM embedding_queue`;
+
+@Injectable()
+export class EmbeddingStatus {
+  constructor(
+    private readonly embeddings: Embeddings,
+    private readonly index: VectorIndex,
+    private readonly questions: Questions,
+  ) {}
+
+  async read(db: Session) {
+    const { active, obstacle } = this.embeddings;
+    if (!active) return obstacle === undefined ? { state: 'off' } : { state: 'unavailable', error: obstacle };
+    const outage = this.index.outage.current ?? this.questions.outage.current;
+    const counts = await db.first(COUNTS, [active.model.name]);
+    return { state: outage ? 'failing' : 'on', model: active.model.name, ...counts, ...outage };
+  }
+}

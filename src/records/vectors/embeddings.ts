@@ -1,0 +1,54 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Log, Settings } from '../../config/index.js';
+import { Database, isUnavailable } from '../../database/index.js';
+import { messageOf, Providers, SetupError } from '../../kernel/index.js';
+import { Embedder } from './embedder.js';
+import { EmbeddingQueue } from './embedding-queue.js';
+import { Model } from './model.js';
+import { OpenAiEmbedder } from './openai-embedder.js';
+import { prepareVectorTable } from './vector-table.js';
+
+export interface ActiveEmbeddings {
+  readonly model: Model;
+  readonly queue: EmbeddingQueue;
+  /** Where pgvector is installed, quoted for SQL. */
+  readonly schema: string;
+}
+
+/** Decides at start whether there is search by meaning, and with which embedder. */
+@Injectable()
+export class Embeddings implements OnModuleInit {
+  active?: ActiveEmbeddings;
+  /** Why an embedder that is set up goes unused. */
+  obstacle?: string;
+
+  constructor(
+    private readonly providers: Providers,
+    private readonly settings: Settings,
+    private readonly database: Database,
+    private readonly log: Log,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    const embedder = this.chooseEmbedder();
+    if (!embedder) return;
+    try {
+      const schema = await prepareVectorTable(this.database.session());
+      this.active = { schema, model: new Model(embedder), queue: new EmbeddingQueue(embedder.model) };
+    } catch (error) {
+      if (isUnavailable(error)) throw error;
+      this.obstacle = `pgvector cannot be used: ${messageOf(error)}`;
+      this.log.warn('Search is by keywords alone. Install pgvector, run CREATE EXTENSION vector, and restart.', {
+        reason: this.obstacle,
+      });
+    }
+  }
+
+  private chooseEmbedder(): Embedder | undefined {
+    const provided = this.providers.extending(Embedder);
+    const names = provided.map((embedder) => embedder.constructor.name).join(', ');
+    if (provided.length > 1) throw new SetupError(`There can be only one embedder, but these are provided: ${names}.`);
+    const { embeddings } = this.settings;
+    return provided[0] ?? (embeddings.url === undefined ? undefined : new OpenAiEmbedder(embeddings.url, embeddings));
+  }
+}

@@ -1,0 +1,20 @@
+import type { Hit } from '../search/index.js';
+
+/** How many of each ranking are fused. It is fixed, so that pages agree with each other. */
+export const FUSION_DEPTH = 100;
+/** The usual constant of reciprocal rank fusion. */
+const K = 60;
+
+/**
+ * Reciprocal rank fusion. A record that has no vector yet counts its keyword rank twice: otherwise what was just
+ * written would lose to everything that both rankings hold.
+ */
+export function fuse(byKeyword: readonly number[], byMeaning: readonly number[], embedded: ReadonlySet<number>): Hit[] {
+  const scores = new Map(byMeaning.map((rid, index) => [rid, 1 / (K + index + 1)]));
+  byKeyword.forEach((rid, index) => {
+    const share = 1 / (K + index + 1);
+    if (index < FUSION_DEPTH) scores.set(rid, share + (scores.get(rid) ?? (embedded.has(rid) ? 0 : share)));
+    else if (!scores.has(rid)) scores.set(rid, share);
+  });
+  return Array.from(scores, ([rid, score]) => ({ rid, score })).sort((a, b) => b.score - a.score || b.rid - a.rid);
+}

@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import { SqlValues, type Session } from '../../database/index.js';
+import { KeywordSearch, type Hit, type KeywordQuery } from '../search/index.js';
+import { Embeddings, type ActiveEmbeddings } from './embeddings.js';
+import { fuse, FUSION_DEPTH } from './fusion.js';
+import { Questions } from './questions.js';
+import { columnsOf } from './vector-table.js';
+
+/** The passages nearest by their signs, whose whole vectors are then compared. */
+const SHORTLIST = 2000;
+
+export interface Ranking {
+  readonly hits: Hit[];
+  readonly mode: 'keyword' | 'hybrid';
+}
+
+/** Ranks by keywords, and also by meaning when the question can be embedded. */
+@Injectable()
+export class HybridSearch {
+  constructor(
+    private readonly keywords: KeywordSearch,
+    private readonly embeddings: Embeddings,
+    private readonly questions: Questions,
+  ) {}
+
+  async find(call: { db: Session }, query: KeywordQuery): Promise<Ranking> {
+    const { active } = this.embeddings;
+    // A transaction would keep its connection while the model works.
+    if (!active || call.db.inTransaction) return { hits: await this.keywords.find(call, query), mode: 'keyword' };
+
+    const [hits, vector] = await Promise.all([
+      this.keywords.find(call, { ...query, limit: Math.max(query.limit, FUSION_DEPTH) }),
+      this.questions.vectorOf(query.query),
+    ]);
+    if (!vector) return { hits: hits.slice(0, query.limit), mode: 'keyword' };
+
+    const byKeyword = hits.map(({ rid }) => rid);
+    const byMeaning = await nearest(call.db, active, vector, query);
+    const embedded = await call.db.query<{ rid: number }>(
+      'SELECT rid FROM record_vectors WHERE rid = ANY($1) AND passage = 0 AND model = $2',
+      [byKeyword.slice(0, FUSION_DEPTH), active.model.name],
+    );
+    const fused = fuse(byKeyword, byMeaning, new Set(embedded.map(({ rid }) => rid)));
+    return { hits: fused.slice(0, query.limit), mode: 'hybrid' };
+  }
+}
+
+/** It filters first and uses no approximate index: in a graph of all vectors, other lanes would shape the result. */
+async function nearest(
+  db: Session,
+  { model, schema }: ActiveEmbeddings,
+  vector: number[],
+  { laneIds, filter }: KeywordQuery,
+): Promise<number[]> {
+  const sql = new SqlValues();
+  const { signs, embedding } = columnsOf(vector);
+  const text = `
+    SELECT rid FROM (
+      SELECT rid, embedding FROM record_vectors record_vector
+      WHERE lane_id = ANY(${sql.add(laneIds)}) AND model = ${sql.add(model.name)}
+        AND length(signs) = ${sql.add(vector.length)} AND (${filter?.(sql, 'record_vector.rid') ?? 'true'})
+      ORDER BY bit_count(signs # ${sql.add(signs)}::varbit), rid DESC, passage LIMIT ${SHORTLIST}
+    ) shortlist
+    GROUP BY rid ORDER BY max(${schema}.inner_product(embedding, ${sql.add(embedding)}::${schema}.vector)) DESC, rid DESC
+    LIMIT ${FUSION_DEPTH}`;
+  return (await db.query<{ rid: number }>(text, sql.values)).map(({ rid }) => rid);
+}

@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import type { EmbeddingSettings } from '../../config/index.js';
+import { SetupError } from '../../kernel/index.js';
+import { Embedder, EmbeddingFailure } from './embedder.js';
+
+/** OpenAI takes 300,000 tokens in a request, and a token is at least a byte. */
+const BYTES_PER_REQUEST = 300_000;
+const LONGEST_RETRY_AFTER_MS = 3_600_000;
+const BLAMES_INPUT = [400, 413, 422];
+const BLAMES_ENDPOINT = [401, 402, 404, 405, 429, 503];
+
+const Answer = z.object({ data: z.array(z.object({ index: z.number().optional(), embedding: z.array(z.number()) })) });
+const Refusal = z.object({ error: z.object({ code: z.string().regex(/^[a-z_]{1,64}$/) }) });
+
+export class OpenAiEmbedder extends Embedder {
+  readonly model: string;
+  private readonly url: string;
+
+  constructor(
+    url: string,
+    private readonly settings: EmbeddingSettings,
+  ) {
+    super();
+    const { model, dimensions } = settings;
+    if (model === undefined) throw new SetupError('The setting embeddings.url needs embeddings.model.');
+    if (!URL.canParse(url)) throw new SetupError('The setting embeddings.url is not a URL.');
+    this.model = dimensions === undefined ? model : `${model} (${dimensions} dimensions)`;
+    this.url = url.replace(/(\/embeddings)?\/?$/, '/embeddings');
+  }
+
+  async embed(texts: readonly string[], signal: AbortSignal): Promise<number[][]> {
+    const vectors: number[][] = [];
+    for (const input of requestsOf(texts)) vectors.push(...(await this.request(input, signal)));
+    return vectors;
+  }
+
+  private async request(input: string[], signal: AbortSignal): Promise<number[][]> {
+    const { model, dimensions, api_key } = this.settings;
+    const response = await fetch(this.url, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', ...(api_key && { authorization: `Bearer ${api_key}` }) },
+      body: JSON.stringify({ model, input, dimensions, encoding_format: 'float' }),
+      redirect: 'manual',
+      signal,
+    }).catch((error: unknown) => {
+      const { code = 'no connection' } = ((error as Error).cause ?? {}) as { code?: string };
+      throw new EmbeddingFailure(`The endpoint cannot be reached (${code}).`, 'endpoint');
+    });
+    const body: unknown = await response.json().catch(() => undefined);
+    if (!response.ok) throw failureOf(response, body);
+
+    const data = Answer.safeParse(body).data?.data ?? [];
+    const byIndex = new Map(data.map(({ index, embedding }, position) => [index ?? position, embedding]));
+    return input.map((_, index) => {
+      const vector = byIndex.get(index);
+      if (!vector) throw new EmbeddingFailure('The answer does not hold a vector for each text.');
+      if (dimensions === undefined || vector.length === dimensions) return vector;
+      throw new EmbeddingFailure(`The answer has ${vector.length} dimensions, not ${dimensions}.`, 'endpoint');
+    });
+  }
+}
+
+function* requestsOf(texts: readonly string[]): Generator<string[]> {
+  let input: string[] = [];
+  let bytes = 0;
+  for (const text of texts) {
+    const size = Buffer.byteLength(text);
+    if (input.length > 0 && bytes + size > BYTES_PER_REQUEST) {
+      yield input;
+      [input, bytes] = [[], 0];
+    }
+    input.push(text);
+    bytes += size;
+  }
+  yield input;
+}
+
+/** The endpoint's own message is left out, since it may quote the input or the key. */
+function failureOf({ status, headers }: Response, body: unknown): EmbeddingFailure {
+  const code = Refusal.safeParse(body).data?.error.code;
+  const message = `The endpoint answered ${status}${code ? ` (${code})` : ''}.`;
+  const waitMs = retryAfterMs(headers.get('retry-after') ?? '');
+  if (waitMs > 0 || BLAMES_ENDPOINT.includes(status)) return new EmbeddingFailure(message, 'endpoint', waitMs);
+  return new EmbeddingFailure(message, BLAMES_INPUT.includes(status) ? 'input' : undefined);
+}
+
+/** The header is a number of seconds, or a date. */
+function retryAfterMs(header: string): number {
+  const wait = Number.isNaN(Number(header)) ? Date.parse(header) - Date.now() : Number(header) * 1000;
+  return wait > 0 ? Math.min(wait, LONGEST_RETRY_AFTER_MS) : 0;
+}

@@ -1,0 +1,62 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Log, Settings } from '../../config/index.js';
+import { Jobs, type Job } from '../../database/index.js';
+import { EmbeddingFailure } from './embedder.js';
+import { Embeddings } from './embeddings.js';
+import { Outage } from './outage.js';
+import { passagesOf } from './passages.js';
+
+/** Embeds questions. After a failure none waits for the model, until a probe in the background is answered in time. */
+@Injectable()
+export class Questions implements OnModuleInit {
+  readonly outage = new Outage();
+  private prober?: Job;
+
+  constructor(
+    private readonly embeddings: Embeddings,
+    private readonly jobs: Jobs,
+    private readonly settings: Settings,
+    private readonly log: Log,
+  ) {}
+
+  onModuleInit(): void {
+    this.prober = this.jobs.every('embedder probe', 60_000, (_, signal) => this.probe(signal));
+  }
+
+  async vectorOf(question: string): Promise<number[] | undefined> {
+    const { active } = this.embeddings;
+    if (!active || this.outage.current) return undefined;
+    const { passage_characters, find_timeout_seconds } = this.settings.embeddings;
+    const [text] = passagesOf(question.slice(0, 2 * passage_characters), passage_characters);
+    if (text === undefined) return undefined;
+    try {
+      return (await active.model.embed([text], find_timeout_seconds))[0];
+    } catch (error) {
+      // One caller's refused question must not cost the others their search by meaning.
+      if (!(error instanceof EmbeddingFailure && error.blames === 'input')) this.giveUp(error);
+      return undefined;
+    }
+  }
+
+  private giveUp(error: unknown): void {
+    if (this.outage.current) return;
+    this.outage.note(error);
+    this.log.warn('Questions cannot be embedded, so search is by keywords for now.', { err: error });
+    this.prober?.wake(this.outage.waitMs);
+  }
+
+  private async probe(signal: AbortSignal): Promise<void> {
+    if (!this.outage.current) return;
+    if (this.outage.waitMs === 0) {
+      try {
+        await this.embeddings.active?.model.probe(this.settings.embeddings.find_timeout_seconds, signal);
+        this.outage.end();
+        this.log.info('Search by meaning is back.');
+        return;
+      } catch (error) {
+        this.outage.note(error);
+      }
+    }
+    this.prober?.wake(this.outage.waitMs);
+  }
+}

@@ -1,0 +1,89 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Log, Settings } from '../../config/index.js';
+import { Jobs, type Job, type Session } from '../../database/index.js';
+import { Batch } from './batch.js';
+import { Embeddings, type ActiveEmbeddings } from './embeddings.js';
+import { Outage } from './outage.js';
+import { hasVectorTable } from './vector-table.js';
+
+const POLL_MS = 5000;
+/** Lets writes that come close together share a request. */
+const GATHER_MS = 50;
+const SWEEP_MS = 3_600_000;
+const RECORDS_PER_SWEEP_STEP = 500;
+
+/** Keeps the vectors in step with the records, in the background. */
+@Injectable()
+export class VectorIndex implements OnModuleInit {
+  readonly outage = new Outage();
+  private worker?: Job;
+
+  constructor(
+    private readonly embeddings: Embeddings,
+    private readonly jobs: Jobs,
+    private readonly settings: Settings,
+    private readonly log: Log,
+  ) {}
+
+  onModuleInit(): void {
+    this.jobs.every('vector sweep', SWEEP_MS, (db, signal) => this.sweep(db, signal));
+    this.worker = this.jobs.every('embedding', POLL_MS, (db, signal) => this.work(db, signal));
+  }
+
+  /** Call it in the write's transaction, once the records' rows and corrections are as they will be committed. */
+  async follow({ db }: { db: Session }, rids: readonly number[]): Promise<void> {
+    if (!this.embeddings.active) return;
+    await this.embeddings.active.queue.reconcile(db, rids);
+    db.afterCommit(() => this.worker?.wake(GATHER_MS));
+  }
+
+  /** Finds what no write queued: after a change of model, a restore, or a time with embeddings off. */
+  private async sweep(db: Session, signal: AbortSignal): Promise<void> {
+    const { active } = this.embeddings;
+    if (!active) return dropVectorsOfDeleted(db);
+    for (let after: number | undefined = 0; after !== undefined && !signal.aborted;) {
+      const sql = `SELECT rid FROM records WHERE rid > $1 ORDER BY rid LIMIT ${RECORDS_PER_SWEEP_STEP}`;
+      const rids: number[] = (await db.query<{ rid: number }>(sql, [after])).map(({ rid }) => rid);
+      await active.queue.repair(db, rids);
+      this.worker?.wake();
+      after = rids.at(-1);
+    }
+  }
+
+  private async work(db: Session, signal: AbortSignal): Promise<void> {
+    const { active } = this.embeddings;
+    if (!active) return;
+    const busy = this.outage.waitMs > 0 || (await this.embedBatch(db, active, signal));
+    if (busy) this.worker?.wake(this.outage.waitMs);
+  }
+
+  /** Answers whether there was anything to do. No connection is held while the model works. */
+  private async embedBatch(db: Session, { model, queue }: ActiveEmbeddings, signal: AbortSignal): Promise<boolean> {
+    const { embeddings } = this.settings;
+    const claims = await queue.claim(db, embeddings.batch_size, 2 * embeddings.timeout_seconds);
+    let settled = 0;
+    try {
+      if (claims.length > 0) {
+        for await (const outcomes of new Batch(model, embeddings, signal).outcomes(claims)) {
+          await queue.settle(db, outcomes);
+          settled += outcomes.length;
+        }
+      } else if (this.outage.current) await model.probe(embeddings.timeout_seconds, signal);
+      if (this.outage.current) this.log.info('Records are embedded again.');
+      this.outage.end();
+      return claims.length > 0;
+    } catch (error) {
+      await queue.release(db, claims.slice(settled));
+      const isNews = !this.outage.current && !signal.aborted;
+      this.outage.note(error);
+      if (isNews) this.log.warn('Records cannot be embedded, and wait in the queue.', { err: error });
+      return true;
+    }
+  }
+}
+
+/** With embeddings off, a delete does not touch the vectors that an earlier start made. */
+async function dropVectorsOfDeleted(db: Session): Promise<void> {
+  if (!(await hasVectorTable(db))) return;
+  await db.execute('DELETE FROM record_vectors WHERE rid IN (SELECT rid FROM records WHERE deleted)');
+}

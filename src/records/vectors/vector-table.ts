@@ -1,0 +1,38 @@
+import type { Session } from '../../database/index.js';
+
+/** Installs pgvector if need be, makes the table, and answers the quoted name of the extension's schema. */
+export function prepareVectorTable(db: Session): Promise<string> {
+  return db.transaction(async () => {
+    await db.lock('vectors');
+    await db.execute('CREATE EXTENSION IF NOT EXISTS vector');
+    const { schema = '' } =
+      (await db.first<{ schema: string }>(
+        "SELECT extnamespace::regnamespace::text AS schema FROM pg_extension WHERE extname = 'vector'",
+      )) ?? {};
+    if (await hasVectorTable(db)) return schema;
+    await db.execute(`
+      CREATE TABLE record_vectors (
+        rid bigint REFERENCES records ON DELETE CASCADE,
+        passage integer,
+        lane_id uuid NOT NULL,
+        model text COLLATE "C" NOT NULL,
+        digest bytea NOT NULL,
+        signs varbit NOT NULL,
+        embedding ${schema}.vector NOT NULL,
+        PRIMARY KEY (rid, passage)
+      );
+      ALTER TABLE record_vectors ALTER signs SET STORAGE MAIN;
+      CREATE INDEX record_vectors_by_lane ON record_vectors (lane_id)`);
+    return schema;
+  });
+}
+
+export async function hasVectorTable(db: Session): Promise<boolean> {
+  const sql = "SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'record_vectors'";
+  return (await db.first(sql)) !== undefined;
+}
+
+/** A vector as its two columns take it. `signs` has a bit for each dimension. */
+export function columnsOf(vector: readonly number[]) {
+  return { embedding: JSON.stringify(vector), signs: vector.map((value) => (value > 0 ? '1' : '0')).join('') };
+}
