@@ -20,7 +20,7 @@ export default {
     '^canonicalize$': '<rootDir>/node_modules/canonicalize/lib/canonicalize.js',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
-  setupFiles: ['reflect-metadata'],
+  setupFiles: ['<rootDir>/test/support/setup.ts'],
   testTimeout: 120_000,
   workerIdleMemoryLimit: '1GB',
 };
