@@ -27,7 +27,15 @@ export default {
       // The command, the file readers that it uses and the worker threads import single files, to start without loading Nest.
       {
         path: '^src/([^/]+)/',
-        pathNot: [notSpecs, '^src/cli/', '^src/tools/jsonl/', '/(line-page|workspace\\.errors)\\.ts$', 'worker\\.ts$'],
+        pathNot: [
+          notSpecs,
+          '^src/cli/',
+          '^src/tools/jsonl/',
+          '^src/audit/verifier/',
+          '^src/trail/envelope\\.ts$',
+          '/(line-page|workspace\\.errors)\\.ts$',
+          'worker\\.ts$',
+        ],
       },
       { path: '^src/[^/]+/', pathNot: ['^src/$1/', '^src/[^/]+/index\\.ts$'] },
     ),

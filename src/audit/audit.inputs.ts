@@ -1,4 +1,4 @@
-import { IsIn, IsInt, IsOptional, Min } from 'class-validator';
+import { IsBoolean, IsIn, IsInt, IsOptional, Min } from 'class-validator';
 import { Doc, IsId, IsMoment, PageInput } from '../schema/index.js';
 import { OUTCOMES, type Outcome } from '../trail/index.js';
 
@@ -63,6 +63,12 @@ export class ListEventsInput extends PageInput {
 export class InspectInput {
   @IsId()
   event_id!: string;
+}
+
+export class EraseInput extends InspectInput {
+  @Doc('Must be true: the data cannot be brought back.')
+  @IsBoolean()
+  confirm: boolean = false;
 }
 
 export class ExportInput {

@@ -1,15 +1,21 @@
 import { Injectable, UseGuards } from '@nestjs/common';
 import { Action, CallContext, Download } from '../actions/index.js';
-import { ExportInput } from './audit.inputs.js';
+import { EraseInput, ExportInput } from './audit.inputs.js';
 import { AuditorGuard } from './auditor.guard.js';
 import { Chain } from './chain.js';
+import { Checkpoints } from './checkpoints/checkpoints.js';
+import { EventEraser } from './event-eraser.js';
 
 const auditing = { scope: 'audit:all', effect: 'read' } as const;
 
 @Injectable()
 @UseGuards(AuditorGuard)
 export class ProofActions {
-  constructor(private readonly chain: Chain) {}
+  constructor(
+    private readonly chain: Chain,
+    private readonly checkpoints: Checkpoints,
+    private readonly eraser: EventEraser,
+  ) {}
 
   @Action({ ...auditing, name: 'audit.verify', summary: 'Walk the whole chain.', route: 'GET /audit/verify' })
   verify(call: CallContext) {
@@ -25,5 +31,26 @@ export class ProofActions {
   })
   async export(call: CallContext, { since_seq }: ExportInput) {
     return new Download(await this.chain.export(call, since_seq), { fileName: 'audit.jsonl' });
+  }
+
+  @Action({
+    ...auditing,
+    name: 'audit.checkpoint',
+    summary: 'The signed end of the chain, with the public key.',
+    route: 'GET /audit/checkpoint',
+  })
+  checkpoint(call: CallContext) {
+    return this.checkpoints.published(call);
+  }
+
+  @Action({
+    name: 'audit.erase',
+    summary: "Erase an event's data and salt for good. Needs confirm: true.",
+    scope: 'admin',
+    effect: 'destructive',
+    route: 'POST /audit/events/:event_id/erase',
+  })
+  erase(call: CallContext, input: EraseInput) {
+    return this.eraser.erase(call, input);
   }
 }

@@ -1,6 +1,7 @@
 import { Command, Option } from 'commander';
 import { VERSION } from '../kernel/package.js';
 import { addAdminCommands } from './admin-commands.js';
+import { addAuditCommands } from './audit-commands.js';
 import { withFolders, type BridgeFlags } from './options.js';
 import { addUnitsCommands } from './units-commands.js';
 
@@ -28,5 +29,6 @@ export function createProgram(): Command {
 
   addAdminCommands(program);
   addUnitsCommands(program);
+  addAuditCommands(program);
   return program;
 }

@@ -41,6 +41,14 @@ export class KeySettings {
   @MinLength(32)
   @Secret()
   encryption?: string;
+
+  @Doc(
+    'Signs audit checkpoints: an Ed25519 private key, as PEM. Unset, one is made in the data folder. Replicas need the same.',
+  )
+  @IsOptional()
+  @IsNotEmpty()
+  @Secret()
+  signing?: string;
 }
 
 export class LogSettings {

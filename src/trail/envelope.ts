@@ -1,4 +1,6 @@
-import { canonicalJson, sha256, type JsonObject, type Subject } from '../kernel/index.js';
+import type { Subject } from '../kernel/errors.js';
+import { canonicalJson, sha256 } from '../kernel/hashing.js';
+import type { JsonObject } from '../kernel/json.js';
 
 export const FORMAT_VERSION = 1;
 export const FIRST_PREV_HASH = '0'.repeat(64);

@@ -1,6 +1,6 @@
 import { startTestServer } from 'purser/testing';
 import { Database } from '../../src/database/index.js';
-import { Sealer } from '../../src/trail/index.js';
+import { hashData, Sealer } from '../../src/trail/index.js';
 import { NotesPlugin } from '../support/notes.plugin.js';
 import { onPostgres, sql, useServer } from '../support/server.js';
 import { Settings } from '../../src/config/index.js';
@@ -50,8 +50,11 @@ it('keeps one unbroken chain under concurrent writers, on two replicas where the
   let commit, inserted;
   const ready = new Promise((resolve) => (inserted = resolve));
   const late = slow.transaction(async () => {
-    await slow.execute(`INSERT INTO audit_pending (v, event_id, at, type, outcome, actor, subject, data_hash, concealed)
-                        VALUES (1, 'evt_late', now(), 'note_added', 'ok', '{}', '{}', '', false)`);
+    await slow.execute(
+      `INSERT INTO audit_pending (v, event_id, at, type, outcome, actor, subject, data_hash, data, salt, concealed)
+       VALUES (1, 'evt_late', now(), 'note_added', 'ok', '{}', '{}', $1, '{}', 'salt', false)`,
+      [hashData('salt', '{}')],
+    );
     await new Promise((resolve) => inserted((commit = resolve)));
   });
   await ready;
@@ -107,11 +110,12 @@ it.each([
 });
 
 it('still verifies when data is erased, and names the first event that was tampered with', async () => {
-  await sql(server, 'UPDATE audit_events SET data = NULL, salt = NULL WHERE seq = 2');
-  expect(await verify()).toMatchObject({ valid: true });
+  await server.admin.rest(`POST /audit/events/${(await exported())[1].event_id}/erase`, { confirm: true });
+  expect(await verify()).toMatchObject({ valid: true, erased: 1 });
   await sql(server, 'ALTER TABLE audit_events DISABLE TRIGGER audit_events_sealed');
 
   for (const [statement, seq] of [
+    ['UPDATE audit_events SET data = NULL, salt = NULL', 50],
     ['DELETE FROM audit_events', 40],
     ['UPDATE audit_events SET data = \'{"length":2}\'', 30],
     ["UPDATE audit_events SET at = at + interval '1 ms'", 20],

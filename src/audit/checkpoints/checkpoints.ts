@@ -1,0 +1,72 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Installation, Jobs } from '../../database/index.js';
+import { Chain, type Reader } from '../chain.js';
+import { ProofErrors } from '../proof.declarations.js';
+import { ChainChecker, GENESIS, type ChainHead, type Finding } from '../verifier/chain-checker.js';
+import { isSignedBy, signCheckpoint, type Checkpoint } from '../verifier/checkpoint.js';
+import { CheckpointStore } from './checkpoint-store.js';
+import { SigningKey } from './signing-key.js';
+
+const INTERVAL_MS = 60_000;
+
+/** Signs the end of the chain, on request and once a minute, but only a chain that continues what was signed before. */
+@Injectable()
+export class Checkpoints implements OnModuleInit {
+  constructor(
+    private readonly chain: Chain,
+    private readonly store: CheckpointStore,
+    private readonly key: SigningKey,
+    private readonly installation: Installation,
+    private readonly jobs: Jobs,
+  ) {}
+
+  onModuleInit(): void {
+    let started = false;
+    this.jobs.every('checkpoints', INTERVAL_MS, async (db, signal) => {
+      // Not at the start, so that a short command which opens the database neither waits for a walk nor makes a key.
+      if (started) await this.latest({ db, signal });
+      started = true;
+    });
+  }
+
+  async published(reader: Reader) {
+    const checkpoint = await this.latest(reader);
+    return { checkpoint, public_key: this.key.public.export({ type: 'spki', format: 'pem' }).toString() };
+  }
+
+  /** Covers all that was acknowledged before this call. */
+  private async latest(reader: Reader): Promise<Checkpoint> {
+    const end = await this.chain.sealedEnd(reader);
+    for (;;) {
+      const stored = await this.store.read(reader.db);
+      // One that another key signed still binds the chain, but is no reason to skip the events before it.
+      const own = stored.filter((checkpoint) => this.isOwn(checkpoint));
+      const head = await this.follow(reader, own[0] ?? GENESIS, stored, end);
+      const current = own.find(({ seq }) => seq === head.seq);
+      if (current && stored.every(({ seq }) => seq === head.seq)) return current;
+      const next = current ?? signCheckpoint(this.installation.id, head, this.key.private);
+      if (await this.store.replace(reader.db, stored, next)) return next;
+    }
+  }
+
+  private isOwn(checkpoint: Checkpoint): boolean {
+    return checkpoint.chain_id === this.installation.id && isSignedBy(checkpoint, this.key.public);
+  }
+
+  /** Checks each envelope from a trusted place, through the stored checkpoints, to at least `end`. */
+  private async follow(reader: Reader, from: ChainHead, checkpoints: Checkpoint[], end: number): Promise<ChainHead> {
+    const hash = from.seq === 0 ? GENESIS.hash : await this.chain.hashAt(reader, from.seq);
+    if (hash === undefined && end < from.seq) throw broken({ seq: end + 1, fault: 'cut_off' });
+    if (hash !== from.hash) throw broken({ seq: from.seq, fault: 'rebuilt' });
+
+    const checker = new ChainChecker({ chainId: this.installation.id, checkpoints, from });
+    const last = Math.max(end, ...checkpoints.map(({ seq }) => seq));
+    const finding = await this.chain.walk(reader, checker, last, (event) => checker.checkEnvelope(event));
+    if (finding) throw broken(finding);
+    return checker.head;
+  }
+}
+
+function broken({ seq, fault }: Finding) {
+  return ProofErrors.chain_broken({ first_bad_seq: seq, fault });
+}

@@ -1,0 +1,50 @@
+import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { keyFile, Settings } from '../../config/index.js';
+import { SetupError } from '../../kernel/index.js';
+
+const FILE_NAME = 'signing.pem';
+
+/** The key that signs checkpoints. It never enters the database. */
+@Injectable()
+export class SigningKey implements OnModuleInit {
+  private loaded?: KeyObject;
+
+  constructor(private readonly settings: Settings) {}
+
+  /** A setting that is wrong stops the start. A key of our own is made only when there is something to sign. */
+  onModuleInit(): void {
+    if (this.settings.keys.signing !== undefined) this.loaded = this.load();
+  }
+
+  get private(): KeyObject {
+    return (this.loaded ??= this.load());
+  }
+
+  get public(): KeyObject {
+    return createPublicKey(this.private);
+  }
+
+  private load(): KeyObject {
+    const { keys, data_dir } = this.settings;
+    // A variable of the environment often has `\n` in place of a line break.
+    const key = parsePrivateKey(keys.signing?.replaceAll('\\n', '\n') ?? keyFile(data_dir, FILE_NAME, generate));
+    if (key?.asymmetricKeyType === 'ed25519') return key;
+    const source = keys.signing === undefined ? `keys/${FILE_NAME} in ${data_dir}` : 'The setting keys.signing';
+    throw new SetupError(
+      `${source} must be the PEM text of an Ed25519 private key, as \`openssl genpkey -algorithm ed25519\` prints it.`,
+    );
+  }
+}
+
+function generate(): string {
+  return generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
+}
+
+function parsePrivateKey(pem: string): KeyObject | undefined {
+  try {
+    return createPrivateKey(pem);
+  } catch {
+    return undefined;
+  }
+}

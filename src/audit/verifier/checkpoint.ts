@@ -1,0 +1,37 @@
+import { sign, verify, type KeyObject } from 'node:crypto';
+import { canonicalJson } from '../../kernel/hashing.js';
+import { isJsonObject } from '../../kernel/json.js';
+import { FORMAT_VERSION } from '../../trail/envelope.js';
+import type { ChainHead } from './chain-checker.js';
+
+/** The server's word that its chain had this hash at this `seq`. */
+export interface Checkpoint extends ChainHead {
+  readonly v: number;
+  readonly chain_id: string;
+  readonly at: string;
+  /** Ed25519 over the canonical JSON of the other fields, in base64. */
+  readonly signature: string;
+}
+
+export function signCheckpoint(chainId: string, { seq, hash }: ChainHead, privateKey: KeyObject): Checkpoint {
+  const signed = { v: FORMAT_VERSION, chain_id: chainId, seq, hash, at: new Date().toISOString() };
+  return { ...signed, signature: sign(null, Buffer.from(canonicalJson(signed)), privateKey).toString('base64') };
+}
+
+export function isSignedBy({ signature, ...signed }: Checkpoint, publicKey: KeyObject): boolean {
+  try {
+    return verify(null, Buffer.from(canonicalJson(signed)), publicKey, Buffer.from(signature, 'base64'));
+  } catch {
+    // Fields with no canonical form were never signed.
+    return false;
+  }
+}
+
+export function isCheckpoint(value: unknown): value is Checkpoint {
+  return (
+    isJsonObject(value) &&
+    value.v === FORMAT_VERSION &&
+    Number.isSafeInteger(value.seq) &&
+    [value.chain_id, value.hash, value.at, value.signature].every((field) => typeof field === 'string')
+  );
+}

@@ -1,0 +1,45 @@
+import { isJsonObject, tryParseJson } from '../../kernel/json.js';
+import type { AuditEvent } from '../../trail/envelope.js';
+
+export type LineFault = 'line' | 'fields' | 'duplicate';
+
+const FIELDS: readonly (keyof AuditEvent)[] = [
+  ...(['v', 'chain_id', 'seq', 'event_id', 'at', 'type', 'outcome', 'actor', 'subject'] as const),
+  ...(['data_hash', 'prev_hash', 'hash', 'data', 'salt'] as const),
+];
+
+/** Reads one line of an export. It refuses whatever a reader could see in the line that no hash covers. */
+export function parseEventLine(text: string): AuditEvent | LineFault {
+  const value = tryParseJson(text);
+  if (!isJsonObject(value)) return 'line';
+  if (Object.keys(value).length !== FIELDS.length || !FIELDS.every((field) => field in value)) return 'fields';
+  // Of two fields with one name, `JSON.parse` keeps the last, while a person or another parser may take the first.
+  if (fieldsWritten(text) !== fieldsKept(value)) return 'duplicate';
+  return value as unknown as AuditEvent;
+}
+
+const [QUOTE, COLON, BACKSLASH] = Buffer.from('":\\');
+
+/** In valid JSON, each colon outside a string belongs to one field. */
+function fieldsWritten(json: string): number {
+  let count = 0;
+  let inString = false;
+  for (let at = 0; at < json.length; at++) {
+    const code = json.charCodeAt(at);
+    if (code === QUOTE) inString = !inString;
+    else if (code === BACKSLASH) at++;
+    else if (code === COLON && !inString) count++;
+  }
+  return count;
+}
+
+function fieldsKept(root: object): number {
+  let count = 0;
+  const waiting = [root];
+  for (let value = waiting.pop(); value; value = waiting.pop()) {
+    const children: unknown[] = Object.values(value);
+    if (!Array.isArray(value)) count += children.length;
+    for (const child of children) if (typeof child === 'object' && child !== null) waiting.push(child);
+  }
+  return count;
+}

@@ -1,0 +1,78 @@
+import { createPublicKey, type KeyObject } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { isCheckpoint, type Checkpoint } from '../audit/verifier/checkpoint.js';
+import { codeOf, messageOf, PurserError, SetupError } from '../kernel/errors.js';
+import { isJsonObject, tryParseJson } from '../kernel/json.js';
+import { readText } from '../tools/jsonl/index.js';
+
+const MOST_BYTES = 64 * 1024;
+const REASONS: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder',
+  EACCES: 'permission is denied',
+};
+
+export interface TrustFlags {
+  readonly checkpoint?: string;
+  readonly publicKey?: string;
+}
+
+/** What the auditor brings beside the export. */
+export interface Trust {
+  readonly checkpoint: Checkpoint;
+  readonly key: KeyObject;
+  /** False if the key came from the checkpoint's own file, where a forger would put one too. */
+  readonly keyIsIndependent: boolean;
+}
+
+export async function readTrust({ checkpoint: path, publicKey: keyPath }: TrustFlags): Promise<Trust | undefined> {
+  if (path === undefined) {
+    if (keyPath !== undefined) throw new SetupError('--public-key needs --checkpoint: only checkpoints are signed.');
+    return undefined;
+  }
+  const saved = tryParseJson(await readSmallFile(path));
+  const checkpoint = fieldOf(saved, 'checkpoint') ?? saved;
+  if (!isCheckpoint(checkpoint)) {
+    throw new SetupError(`${path} holds no checkpoint. Save the reply of GET /api/v1/audit/checkpoint.`);
+  }
+  const pem = keyPath === undefined ? fieldOf(saved, 'public_key') : pemIn(await readSmallFile(keyPath));
+  const key = parsePublicKey(pem);
+  if (key?.asymmetricKeyType !== 'ed25519') {
+    throw new SetupError(`${keyPath ?? path} holds no Ed25519 public key. Give one as PEM, with --public-key.`);
+  }
+  return { checkpoint, key, keyIsIndependent: keyPath !== undefined && keyPath !== path };
+}
+
+/** Puts a system error in plain words, and leaves any other as it is. */
+export function unreadable(path: string, error: unknown): unknown {
+  const code = codeOf(error);
+  return code === undefined ? error : new SetupError(`Cannot read ${path}: ${REASONS[code] ?? messageOf(error)}.`);
+}
+
+/** A PEM file, or a reply that was saved earlier, or just its `public_key` as a JSON string. */
+function pemIn(text: string): unknown {
+  const json = tryParseJson(text);
+  return fieldOf(json, 'public_key') ?? json ?? text;
+}
+
+function fieldOf(value: unknown, field: string): unknown {
+  return isJsonObject(value) ? value[field] : undefined;
+}
+
+function parsePublicKey(pem: unknown): KeyObject | undefined {
+  try {
+    return typeof pem === 'string' ? createPublicKey(pem) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function readSmallFile(path: string): Promise<string> {
+  try {
+    return await readText(createReadStream(path), { field: 'file', limit: MOST_BYTES });
+  } catch (error) {
+    if (error instanceof PurserError)
+      throw new SetupError(`${path} is too large for a checkpoint or a key, or not text.`);
+    throw unreadable(path, error);
+  }
+}

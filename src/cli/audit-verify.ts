@@ -1,0 +1,45 @@
+import { createReadStream } from 'node:fs';
+import { isSignedBy, type Checkpoint } from '../audit/verifier/checkpoint.js';
+import { verifyExport, type Verdict } from '../audit/verifier/verify-export.js';
+import { SetupError } from '../kernel/errors.js';
+import { count, describeBadSignature, describeFinding, describeValid } from './audit-report.js';
+import { readTrust, unreadable, type TrustFlags } from './audit-trust.js';
+
+const EXIT = { valid: 0, invalid: 1, unchecked: 2 };
+const PROGRESS_MS = 200;
+const CLEAR_LINE = '\r\x1b[K';
+
+/** Gives the exit code. 1 is kept for a verdict, so that a script never takes a missing file for tampering. */
+export async function verify(file: string, flags: TrustFlags): Promise<number> {
+  try {
+    const trust = await readTrust(flags);
+    if (trust && !isSignedBy(trust.checkpoint, trust.key)) {
+      console.log(describeBadSignature(trust));
+      return EXIT.invalid;
+    }
+    const verdict = await readExport(file, trust?.checkpoint);
+    console.log(verdict.finding ? describeFinding(verdict.finding) : describeValid(verdict, trust));
+    return verdict.finding ? EXIT.invalid : EXIT.valid;
+  } catch (error) {
+    console.error(error instanceof SetupError ? `purser: ${error.message}` : error);
+    return EXIT.unchecked;
+  }
+}
+
+async function readExport(file: string, checkpoint?: Checkpoint): Promise<Verdict> {
+  const { stdin, stderr } = process;
+  let shownAt = -Infinity;
+  const show = (events: number) => {
+    if (performance.now() - shownAt < PROGRESS_MS) return;
+    shownAt = performance.now();
+    stderr.write(`${CLEAR_LINE}Checked ${count(events)}`);
+  };
+  try {
+    const source = file === '-' ? stdin : createReadStream(file);
+    return await verifyExport(source, { checkpoint, onProgress: stderr.isTTY ? show : undefined });
+  } catch (error) {
+    throw unreadable(file, error);
+  } finally {
+    if (stderr.isTTY) stderr.write(CLEAR_LINE);
+  }
+}
