@@ -11,6 +11,7 @@ const esmOnly = ['@nestjs', 'path-to-regexp', 'cookie', 'canonicalize', 'import-
 
 export default {
   roots: ['src', 'test'],
+  testPathIgnorePatterns: ['<rootDir>/test/components/'],
   testRegex: '\\.spec\\.ts$',
   transform: { '\\.m?[tj]s$': ['@swc/jest', swc] },
   transformIgnorePatterns: [`/node_modules/(?!(?:.*/node_modules/)?(?:${esmOnly.join('|')})/)`],

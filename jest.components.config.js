@@ -1,0 +1,10 @@
+// The tests that need more than Node: see scripts/install-components.sh.
+import base from './jest.config.js';
+
+export default {
+  ...base,
+  roots: ['test/components', 'test/integration/vectors'],
+  testPathIgnorePatterns: [],
+  globalSetup: '<rootDir>/test/components/support/start-postgres.ts',
+  testTimeout: 300_000,
+};
