@@ -4,13 +4,14 @@ import { Database } from './database.js';
 import { Upkeep } from './embedded/upkeep.js';
 import { Installation } from './installation.js';
 import { Jobs } from './jobs.js';
+import { Leases } from './leases.js';
 import { Installation1798000000000 } from './migrations/1798000000000-installation.js';
 
 @Global()
 @Declares({ migrations: [Installation1798000000000] })
 @Module({
-  providers: [Database, Installation, Jobs, Upkeep],
-  exports: [Database, Installation, Jobs],
+  providers: [Database, Installation, Jobs, Leases, Upkeep],
+  exports: [Database, Installation, Jobs, Leases],
 })
 export class DatabaseModule implements OnModuleInit {
   constructor(

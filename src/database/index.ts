@@ -6,5 +6,6 @@ export { isUnavailable, violates } from './failures.js';
 export * from './fresh.js';
 export * from './installation.js';
 export * from './jobs.js';
+export * from './leases.js';
 export * from './session.js';
 export * from './sql-values.js';

@@ -10,5 +10,7 @@ export * from './kernel.module.js';
 export * from './package.js';
 export * from './paging.js';
 export * from './providers.js';
+export * from './retry-after.js';
+export * from './tasks.js';
 export * from './time.js';
 export * from './wildcard.js';

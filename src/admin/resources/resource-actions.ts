@@ -57,6 +57,7 @@ export function resourceActions<Spec extends object>(kind: ResourceKind<Spec>, s
       scope,
       effect: 'overwrite',
       route: `PUT ${item}`,
+      secrets: kind.secrets,
     })
     put(call: CallContext, { name, expected_revision, ...spec }: PutInput) {
       return this.store.put(call, name, spec as Spec, expected_revision);

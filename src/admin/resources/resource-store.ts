@@ -31,6 +31,8 @@ export interface ResourceKind<Spec extends object = object> {
   readonly seedOrder: number;
   /** No entry needs another: a faulty file costs only itself, and a running server seeds a new one. */
   readonly independent?: boolean;
+  /** Fields of a `PUT`'s reply that are shown once, and never in a replay. */
+  readonly secrets?: readonly string[];
   /** List these in the module's `@Declares`. */
   readonly events: Record<string, EventType>;
 }
@@ -64,13 +66,15 @@ export abstract class ResourceStore<Spec extends object, Entity extends NamedEnt
     const where = { name: MoreThan(after) };
     const rows = (await this.rows(call).find({ where, order: { name: 'ASC' }, take: limit + 1 })) as Entity[];
     const view = (row: Entity) => this.view(row);
-    return pageOf(rows, { limit, replyBytes: call.replyBytes, view, position: (row) => [row.name] });
+    const page = pageOf(rows, { limit, replyBytes: call.replyBytes, view, position: (row) => [row.name] });
+    return { ...page, items: await this.withStates(call, page.items) };
   }
 
   async get(call: CallContext, name: string): Promise<ResourceView> {
     const row = await this.find(call, name);
     if (!row) throw Errors.not_found();
-    return this.view(row);
+    const [view = this.view(row)] = await this.withStates(call, [this.view(row)]);
+    return view;
   }
 
   async find(call: CallContext, name: string): Promise<Entity | undefined> {
@@ -126,6 +130,9 @@ export abstract class ResourceStore<Spec extends object, Entity extends NamedEnt
   /** Runs in the transaction of each change: the place to invalidate a cache. */
   protected changed?(call: CallContext, row: Entity): Promise<void> | void;
 
+  /** How the background work for each of these names is going. Reads show it as `state`. */
+  protected statesOf?(call: CallContext, names: string[]): Promise<Map<string, object>>;
+
   protected view(row: Entity): ResourceView {
     return { name: row.name, revision: String(row.revision), ...row.spec, updated_at: row.updated_at.toISOString() };
   }
@@ -137,6 +144,12 @@ export abstract class ResourceStore<Spec extends object, Entity extends NamedEnt
   /** What the trail keeps of a change. By default only a hash, since a spec may be long or hold a secret. */
   protected auditData(row: Entity): JsonObject {
     return { sha256: sha256(canonicalJson(row.spec)) };
+  }
+
+  private async withStates(call: CallContext, views: ResourceView[]): Promise<ResourceView[]> {
+    const names = views.map(({ name }) => name);
+    const states = await this.statesOf?.(call, names);
+    return states ? views.map((view) => ({ ...view, state: states.get(view.name) })) : views;
   }
 
   private rows(call: CallContext): Repository<ObjectLiteral> {

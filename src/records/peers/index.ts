@@ -5,7 +5,6 @@ import { PEERS, PeerStore } from './peer-store.js';
 import { PeerActions } from './peer.actions.js';
 import { Arrivals } from './pulling/arrivals.js';
 import { FeedClient } from './pulling/feed-client.js';
-import { Leases } from './pulling/leases.js';
 import { Merger } from './pulling/merger.js';
 import { Puller } from './pulling/puller.js';
 import { Pulls } from './pulling/pulls.js';
@@ -16,5 +15,5 @@ export { PeerEvents } from './peer-events.js';
 export { PeerEntity } from './peer.entity.js';
 export { PEERS };
 
-const PULLING = [Pulls, Puller, Leases, FeedClient, Arrivals, Merger];
+const PULLING = [Pulls, Puller, FeedClient, Arrivals, Merger];
 export const PEER_PROVIDERS = [PeerStore, PeerStates, Feed, ...PULLING, resourceActions(PEERS, PeerStore), PeerActions];

@@ -2,8 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { CallContext } from '../../actions/index.js';
 import { defineResource, PLAIN_NAME, ResourceStore, type ResourceView } from '../../admin/index.js';
 import { Keyring } from '../../config/index.js';
-import { invalidArguments, type JsonObject, type Page } from '../../kernel/index.js';
-import type { PageInput } from '../../schema/index.js';
+import { invalidArguments, type JsonObject } from '../../kernel/index.js';
 import { named } from '../lanes/effective-lanes.js';
 import { Lanes } from '../lanes/lanes.js';
 import { distinct } from '../properties.js';
@@ -34,17 +33,6 @@ export class PeerStore extends ResourceStore<PeerSpec, PeerEntity> {
     super();
   }
 
-  override async list(call: CallContext, input: PageInput): Promise<Page<ResourceView>> {
-    const page = await super.list(call, input);
-    const names = page.items.map(({ name }) => name);
-    const states = await this.states.of(call.db, names);
-    return { ...page, items: page.items.map((view) => ({ ...view, state: states.get(view.name) })) };
-  }
-
-  override async get(call: CallContext, name: string): Promise<ResourceView> {
-    return { ...(await super.get(call, name)), state: (await this.states.of(call.db, [name])).get(name) };
-  }
-
   override exported({ spec: { url, lanes } }: PeerEntity): PeerSpec {
     return { url, lanes };
   }
@@ -64,6 +52,10 @@ export class PeerStore extends ResourceStore<PeerSpec, PeerEntity> {
       throw invalidArguments({ field: `lanes.${unknown}`, rule: 'enum', allowed: all.map(({ name }) => name) });
     }
     row.spec = { url, lanes: distinct(row.spec.lanes), key: this.encryptedKey(row.spec.key, url, before) };
+  }
+
+  protected override statesOf(call: CallContext, names: string[]): Promise<Map<string, object>> {
+    return this.states.of(call.db, names);
   }
 
   protected override view(row: PeerEntity): ResourceView {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { CallContext } from '../../../actions/index.js';
-import { isUnavailable } from '../../../database/index.js';
+import { isUnavailable, Leases } from '../../../database/index.js';
 import { Errors, PurserError } from '../../../kernel/index.js';
 import { named } from '../../lanes/effective-lanes.js';
 import { Lanes } from '../../lanes/lanes.js';
@@ -11,11 +11,11 @@ import { PeerStore } from '../peer-store.js';
 import type { PeerEntity } from '../peer.entity.js';
 import { Arrivals } from './arrivals.js';
 import { FeedClient } from './feed-client.js';
-import { Leases } from './leases.js';
 
 /** Ends a pull of a feed that never does. The next goes on from there. */
 const LONGEST_PULL_MS = 10 * 60_000;
 const ASK_FOR_LEASE_EVERY_MS = 100;
+const LEASES = { owners: 'peers', states: 'peer_states', key: 'peer_id' };
 
 export interface Pull extends Tally {
   caught_up: boolean;
@@ -48,7 +48,7 @@ export class Puller {
   async pullIfFree(call: CallContext, name: string, signal: AbortSignal): Promise<Pull | undefined> {
     const peer = await this.peers.find(call, name);
     if (!peer) throw Errors.not_found();
-    return this.leases.holding(peer.id, async () => {
+    return this.leases.holding(LEASES, peer.id, async () => {
       try {
         const pull = await this.pull(call, peer, signal);
         await this.states.finish(call.db, peer, { caughtUp: pull.caught_up });

@@ -2,7 +2,7 @@ import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/com
 import { Dispatcher, type CallContext } from '../../../actions/index.js';
 import { Log, Settings } from '../../../config/index.js';
 import { Jobs, type Session } from '../../../database/index.js';
-import { Errors, PurserError } from '../../../kernel/index.js';
+import { PurserError, Tasks } from '../../../kernel/index.js';
 import { PeerStates } from '../peer-states.js';
 import { Puller, type Pull } from './puller.js';
 
@@ -11,10 +11,9 @@ const LOOK_EVERY_MS = 1000;
 /** Starts pulls, on request and on a timer, and ends them when the server stops. No pull waits for another peer's. */
 @Injectable()
 export class Pulls implements OnModuleInit, OnModuleDestroy {
-  private readonly running = new Map<AbortController, Promise<unknown>>();
+  private readonly tasks = new Tasks();
   private readonly timed = new Set<string>();
   private readonly failing = new Set<string>();
-  private isStopping = false;
 
   constructor(
     private readonly puller: Puller,
@@ -30,14 +29,12 @@ export class Pulls implements OnModuleInit, OnModuleDestroy {
     this.jobs.every('peers', everyMs, (db) => this.startDue(db));
   }
 
-  async onModuleDestroy(): Promise<void> {
-    this.isStopping = true;
-    for (const stop of this.running.keys()) stop.abort();
-    await Promise.allSettled(this.running.values());
+  onModuleDestroy(): Promise<void> {
+    return this.tasks.stop();
   }
 
   sync(call: CallContext, name: string): Promise<Pull> {
-    return this.run((stopping) => this.puller.sync(call, name, AbortSignal.any([stopping, call.signal])));
+    return this.tasks.run((stopping) => this.puller.sync(call, name, AbortSignal.any([stopping, call.signal])));
   }
 
   private async startDue(db: Session): Promise<void> {
@@ -49,30 +46,17 @@ export class Pulls implements OnModuleInit, OnModuleDestroy {
   private async pullOnTime(peer: string): Promise<void> {
     this.timed.add(peer);
     try {
-      const pull = await this.run(async (stopping) =>
+      const pull = await this.tasks.run(async (stopping) =>
         this.puller.pullIfFree(await this.dispatcher.internalCall('peers'), peer, stopping),
       );
       if (pull && this.failing.delete(peer)) this.log.info('A peer is pulled again.', { peer });
     } catch (error) {
       const cause = error instanceof PurserError ? { error: error.code, ...error.fields } : { err: error };
-      if (!this.isStopping && !this.failing.has(peer)) this.log.warn('A peer cannot be pulled.', { peer, ...cause });
+      if (!this.tasks.isStopping && !this.failing.has(peer))
+        this.log.warn('A peer cannot be pulled.', { peer, ...cause });
       this.failing.add(peer);
     } finally {
       this.timed.delete(peer);
-    }
-  }
-
-  private async run<Result>(work: (stopping: AbortSignal) => Promise<Result>): Promise<Result> {
-    if (this.isStopping) throw Errors.unavailable();
-    const stop = new AbortController();
-    const result = work(stop.signal);
-    this.running.set(stop, result);
-    try {
-      return await result;
-    } catch (error) {
-      throw stop.signal.aborted ? Errors.unavailable() : error;
-    } finally {
-      this.running.delete(stop);
     }
   }
 }

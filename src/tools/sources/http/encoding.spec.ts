@@ -1,9 +1,9 @@
 import fc from 'fast-check';
+import { retryAfterMs } from '../../../kernel/index.js';
 import { parseExactJson } from './content.js';
 import { Endpoint } from './endpoint.js';
 import { nextLinkOf } from './link-header.js';
 import { draftOf } from './request.js';
-import { retryAfterMs } from './retry-after.js';
 
 const seeded = { seed: 7, numRuns: 500 };
 const awkward = fc.string({

@@ -1,13 +1,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../../kernel/index.js';
+import { messageOf, retryAfterMs } from '../../../kernel/index.js';
 import { CallErrors } from '../../calls/call-declarations.js';
 import { CommandRefusal, OutcomeUnknown } from '../../registry/index.js';
 import { contentOf } from './content.js';
 import type { Endpoint, Outgoing } from './endpoint.js';
 import { exchange, type Exchange } from './exchange.js';
 import { valueAt } from './places.js';
-import { retryAfterMs } from './retry-after.js';
 
 const MOST_ATTEMPTS = 3;
 const MOST_REDIRECTS = 5;

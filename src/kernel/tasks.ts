@@ -1,0 +1,31 @@
+import { Errors } from './common-errors.js';
+
+/** Work that runs side by side in the background, and ends when the server stops. */
+export class Tasks {
+  private readonly running = new Map<AbortController, Promise<unknown>>();
+  private stopped = false;
+
+  get isStopping(): boolean {
+    return this.stopped;
+  }
+
+  /** Work that is cut short fails as `unavailable`. Pass `stop` to be able to end this task alone. */
+  async run<Result>(work: (signal: AbortSignal) => Promise<Result>, stop = new AbortController()): Promise<Result> {
+    if (this.stopped) throw Errors.unavailable();
+    const result = work(stop.signal);
+    this.running.set(stop, result);
+    try {
+      return await result;
+    } catch (error) {
+      throw stop.signal.aborted ? Errors.unavailable() : error;
+    } finally {
+      this.running.delete(stop);
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    for (const stop of this.running.keys()) stop.abort();
+    await Promise.allSettled(this.running.values());
+  }
+}
