@@ -12,6 +12,7 @@ import { EventVisibility } from './event-visibility.js';
 import { Checkpoint1798000040000 } from './migrations/1798000040000-checkpoint.js';
 import { ProofActions } from './proof.actions.js';
 import { ProofErrors, ProofEvents } from './proof.declarations.js';
+import { WebhooksModule } from './webhooks/webhooks.module.js';
 
 @Declares({
   tools: { e_audit: { description: 'Read the audit trail.' } },
@@ -20,6 +21,7 @@ import { ProofErrors, ProofEvents } from './proof.declarations.js';
   migrations: [Checkpoint1798000040000],
 })
 @Module({
+  imports: [WebhooksModule],
   providers: [
     AuditService,
     EventVisibility,

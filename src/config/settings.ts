@@ -69,6 +69,11 @@ export class PeerSettings {
   timeout_seconds: number = 30;
 }
 
+export class WebhookSettings {
+  @Seconds('How long a receiver may take to answer one delivery.')
+  timeout_seconds: number = 15;
+}
+
 export class RunbookSettings {
   @Doc('The name under which MCP clients see the runbook tool.')
   @Matches(/^[a-z0-9_]{1,32}$/)
@@ -148,6 +153,9 @@ export class Settings {
 
   @Nested(() => PeerSettings)
   peers: PeerSettings = new PeerSettings();
+
+  @Nested(() => WebhookSettings)
+  webhooks: WebhookSettings = new WebhookSettings();
 
   @Nested(() => RunbookSettings)
   runbooks: RunbookSettings = new RunbookSettings();

@@ -1,0 +1,48 @@
+import { Injectable } from '@nestjs/common';
+import { Log } from '../../config/index.js';
+import { Database, Installation, Leases, type Session } from '../../database/index.js';
+import { eventOf } from '../../trail/index.js';
+import { backoffMs } from './backoff.js';
+import { nextStep } from './queue.js';
+import { Sender } from './sender.js';
+import { WebhookStates, type Turn } from './webhook-states.js';
+
+const LEASES = { owners: 'webhooks', states: 'webhook_states', key: 'webhook_id' };
+
+/** Delivers one webhook's events in order. It opens no transaction, so no connection ever waits on a receiver. */
+@Injectable()
+export class Deliverer {
+  constructor(
+    private readonly database: Database,
+    private readonly installation: Installation,
+    private readonly leases: Leases,
+    private readonly states: WebhookStates,
+    private readonly sender: Sender,
+    private readonly log: Log,
+  ) {}
+
+  /** Goes on until the webhook has caught up or fails. Does nothing if another replica is at it. */
+  async deliver(id: string, signal: AbortSignal): Promise<void> {
+    const db = this.database.session();
+    await this.leases.holding(LEASES, id, async (lease) => {
+      while (!signal.aborted) {
+        const turn = await this.states.turnOf(db, id, lease);
+        if (!turn) return;
+        await this.step(db, turn, signal);
+      }
+    });
+  }
+
+  private async step(db: Session, turn: Turn, signal: AbortSignal): Promise<void> {
+    const { name: webhook, spec, failures } = turn;
+    const { seq, row } = await nextStep(db, turn, turn.last_seq);
+    const failure = row && (await this.sender.send(spec, eventOf(row, this.installation.id), signal));
+    if (failure) {
+      await this.states.fail(db, turn, seq, failure.error, backoffMs(failures + 1, failure.retryAfterMs));
+      if (failures === 0) this.log.warn('A webhook cannot be delivered.', { webhook, error: failure.error });
+    } else {
+      await this.states.advance(db, turn, seq, row !== undefined);
+      if (failures > 0) this.log.info('A webhook is delivered again.', { webhook });
+    }
+  }
+}

@@ -1,0 +1,99 @@
+import { request as httpRequest, type IncomingMessage, type RequestOptions } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import { Injectable } from '@nestjs/common';
+import { Webhook } from 'standardwebhooks';
+import { Settings } from '../../config/index.js';
+import { codeOf, retryAfterMs, VERSION } from '../../kernel/index.js';
+import type { AuditEvent } from '../../trail/index.js';
+import { WebhookSecrets } from './webhook-secrets.js';
+import type { WebhookSpec } from './webhook-spec.js';
+
+/** Only the status counts. The body is read, within these bounds, so that the connection can be used again. */
+const MOST_BODY_BYTES = 64 * 1024;
+const LONGEST_BODY_MS = 250;
+
+export interface Failure {
+  /** A code or a status, and never the receiver's own words. */
+  readonly error: string;
+  readonly retryAfterMs?: number;
+}
+
+/** Posts one event, as the Standard Webhooks specification says. It follows no redirect. */
+@Injectable()
+export class Sender {
+  constructor(
+    private readonly secrets: WebhookSecrets,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Nothing, if the receiver took it. Throws only when the signal aborts. */
+  async send(webhook: WebhookSpec, event: AuditEvent, signal: AbortSignal): Promise<Failure | undefined> {
+    const secret = this.secrets.of(webhook);
+    if (secret === undefined) return { error: 'secret_unreadable' };
+    const body = Buffer.from(JSON.stringify({ type: event.type, timestamp: event.at, data: event }));
+    const headers = headersOf(secret, event.event_id, body);
+
+    const attempt = new AbortController();
+    const abort = () => {
+      attempt.abort();
+    };
+    signal.throwIfAborted();
+    signal.addEventListener('abort', abort);
+    const timer = setTimeout(abort, this.settings.webhooks.timeout_seconds * 1000);
+    try {
+      const response = await post(new URL(webhook.url), { headers, signal: attempt.signal }, body);
+      await discardBody(response);
+      return failureOf(response);
+    } catch (error) {
+      signal.throwIfAborted();
+      return { error: attempt.signal.aborted ? 'timeout' : (codeOf(error) ?? 'unreachable') };
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', abort);
+    }
+  }
+}
+
+function headersOf(secret: string, id: string, body: Buffer): Record<string, string> {
+  const now = new Date();
+  return {
+    'content-type': 'application/json',
+    'user-agent': `purser/${VERSION}`,
+    'webhook-id': id,
+    'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
+    'webhook-signature': new Webhook(secret).sign(id, now, body),
+  };
+}
+
+function post(url: URL, options: RequestOptions, body: Buffer): Promise<IncomingMessage> {
+  const request = url.protocol === 'https:' ? httpsRequest : httpRequest;
+  return new Promise((resolve, reject) => {
+    request(url, { ...options, method: 'POST' }, resolve)
+      .on('error', reject)
+      // An answer that switches protocols ends the request with neither a response nor an error.
+      .on('close', () => {
+        reject(new Error('The connection closed with no response.'));
+      })
+      .end(body);
+  });
+}
+
+async function discardBody(response: IncomingMessage): Promise<void> {
+  const timer = setTimeout(() => response.destroy(), LONGEST_BODY_MS);
+  let bytes = 0;
+  try {
+    for await (const chunk of response as AsyncIterable<Buffer>) {
+      bytes += chunk.length;
+      if (bytes > MOST_BODY_BYTES) break;
+    }
+  } catch {
+    // The status stands, however the body ends.
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function failureOf({ statusCode = 0, headers }: IncomingMessage): Failure | undefined {
+  if (statusCode >= 200 && statusCode < 300) return undefined;
+  return { error: `http_${statusCode}`, retryAfterMs: retryAfterMs(headers) };
+}

@@ -1,0 +1,8 @@
+import { Entity, Unique } from 'typeorm';
+import { NamedEntity } from '../../access/index.js';
+import type { WebhookSpec } from './webhook-spec.js';
+
+/** The `secret` in its spec is encrypted. */
+@Entity('webhooks')
+@Unique('webhooks_name_key', ['name'])
+export class WebhookEntity extends NamedEntity<WebhookSpec> {}
