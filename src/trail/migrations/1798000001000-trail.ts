@@ -18,7 +18,9 @@ export class Trail1798000001000 implements MigrationInterface {
         data text,
         salt text,
         profile_id uuid,
-        concealed boolean NOT NULL
+        concealed boolean NOT NULL,
+        -- Not hashed. It is the database's own time, by which work on different replicas can be compared.
+        written_at timestamptz(3) DEFAULT clock_timestamp()
       );
 
       CREATE TABLE audit_events (
