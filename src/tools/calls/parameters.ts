@@ -26,6 +26,8 @@ export interface ValidParams {
   readonly identity: JsonObject;
   /** What the audit event says. */
   readonly record: JsonObject;
+  /** The hash of each value that `record` does not hold itself, because it is long or came from a file. */
+  readonly hashes: JsonObject;
   readonly secrets: Secrets;
 }
 
@@ -47,6 +49,7 @@ export class Parameters {
     const value = signature.build(identity) as JsonObject;
     const secrets = new Secrets();
     const record: JsonObject = {};
+    const hashes: JsonObject = {};
 
     for (const name of Object.keys(identity)) {
       const [schema, file] = [schemaOfKey(signature.schema, name) ?? {}, files.get(name)];
@@ -62,9 +65,10 @@ export class Parameters {
       } else {
         const redacted = secrets.redact(identity[name], schema);
         setOwn(record, name, reference && !Secrets.within(schema) ? reference : abridged(redacted));
+        if (record[name] !== redacted && !Secrets.within(schema)) setOwn(hashes, name, sha256(canonicalJson(redacted)));
       }
     }
-    return { value, identity, record, secrets };
+    return { value, identity, record, hashes, secrets };
   }
 
   /** Replaces references and literals by their values. Rows are set aside, and `true` stands in for them. */

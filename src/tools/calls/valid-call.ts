@@ -40,6 +40,7 @@ export function eventOf(valid: ValidCall): { subject: Subject; data: JsonObject 
       effect: command.effect,
       started_at: new Date(receivedAt).toISOString(),
       params: params.record,
+      param_hashes: Object.keys(params.hashes).length > 0 ? params.hashes : undefined,
       files: files.length > 0 ? files : undefined,
       into,
     },
