@@ -1,4 +1,5 @@
 export { RunbookService } from './documents/runbook.service.js';
+export * from './proofs/call-witness.js';
 export { RunbookHandler, type RunbookRequest, type RunbookTarget } from './runbook-handler.js';
 export * from './runbooks.module.js';
 export { RunHistory } from './runs/run-history.js';

@@ -6,5 +6,7 @@ export const RunbookErrors = defineErrors({
   item_not_found: { status: 404, summary: 'The checklist has no such step.' },
   item_not_in_snapshot: { status: 409, summary: 'The recipe gained this step after the run had started.' },
   required_steps_open: { status: 409, summary: 'Required steps are not done. See `item_ids`.' },
+  proof_required: { status: 409, summary: 'The `call_id` is missing, or proves nothing here. See `reason`.' },
+  step_locked: { status: 409, summary: 'Only the recipe can add, change or remove a step that the server checks.' },
   run_closed: { status: 409, summary: 'The run is finished, and takes no more changes.' },
 });

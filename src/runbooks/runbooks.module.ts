@@ -4,6 +4,8 @@ import { Declares } from '../kernel/index.js';
 import { RunbookEntity } from './documents/runbook.entity.js';
 import { RunbookService } from './documents/runbook.service.js';
 import { Runbooks1798000020000 } from './migrations/1798000020000-runbooks.js';
+import { ProofEntity } from './proofs/proof.entity.js';
+import { Proofs } from './proofs/proofs.js';
 import { RECIPES, RecipeStore } from './recipes/recipe-store.js';
 import { RecipeEntity } from './recipes/recipe.entity.js';
 import { RunbookHandler } from './runbook-handler.js';
@@ -30,7 +32,7 @@ const exported = [RunbookService, RunService, RunHistory, RunbookHandler, Target
   tools: { [RUNBOOK_TOOL]: { description: "Read a target's procedure, and record each run of it." } },
   errors: RunbookErrors,
   events: { ...RunbookEvents, ...RECIPES.events, ...TARGETS.events },
-  entities: [RecipeEntity, TargetEntity, RunbookEntity, RunEntity, TickEntity, EvidenceEntity],
+  entities: [RecipeEntity, TargetEntity, RunbookEntity, RunEntity, TickEntity, EvidenceEntity, ProofEntity],
   migrations: [Runbooks1798000020000],
 })
 @Module({
@@ -38,6 +40,7 @@ const exported = [RunbookService, RunService, RunHistory, RunbookHandler, Target
     ...exported,
     TargetResolvers,
     TargetList,
+    Proofs,
     RunbookTool,
     RunbookActions,
     RecipeStore,

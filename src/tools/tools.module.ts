@@ -12,6 +12,7 @@ import { ToolRunActions } from './calls/tool-run.actions.js';
 import { ToolRunTraits } from './calls/tool-run.traits.js';
 import { ToolRunner } from './calls/tool-runner.js';
 import { TransactionalRun } from './calls/transactional-run.js';
+import { TrailWitness } from './proofs/trail-witness.js';
 import { CodeUnits, RegistryErrors, ToolCatalog, ToolListActions, UnitRegistry } from './registry/index.js';
 import { SourcesModule } from './sources/sources.module.js';
 import { ScriptsModule } from './scripts/index.js';
@@ -24,7 +25,7 @@ const running = [Executor, Completion, TransactionalRun, LeasedRun, ToolRunner, 
 @Declares({ errors: { ...RegistryErrors, ...CallErrors }, events: CallEvents })
 @Module({
   imports: [SourcesModule, WorkspaceModule, ScriptsModule],
-  providers: [...registry, ...validation, ...running],
+  providers: [...registry, ...validation, ...running, TrailWitness],
   exports: [UnitRegistry, ToolRunner, CommandGuard],
 })
 export class ToolsModule {}

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { canonicalJson, Errors, invalidArguments, randomHex, sha256 } from '../../kernel/index.js';
 import type { EventType, JsonObject } from '../../kernel/index.js';
 import { Trail } from '../../trail/index.js';
-import { freeStepId, MOST_STEPS, progressOf, withIds } from '../recipes/checklist.js';
+import { freeStepId, MOST_STEPS, plainStep, progressOf, withIds } from '../recipes/checklist.js';
 import type { RunbookContext } from '../runbook-context.js';
 import { RunbookErrors } from '../runbook.errors.js';
 import { RunbookEvents } from '../runbook.events.js';
@@ -11,6 +11,7 @@ import { summaryOf } from '../runs/run-view.js';
 import type { TargetInput } from '../targets/target.input.js';
 import { isQueue, type Target } from '../targets/target.js';
 import { Targets } from '../targets/targets.js';
+import { assertChecksKept } from './locked-steps.js';
 import { RunbookEntity, type RunbookContent } from './runbook.entity.js';
 import type { AddItemInput, CheckItemInput, EditInput, ItemInput, ResetInput, SetInput } from './runbook.inputs.js';
 import { loadRunbook, runbookOf, type Runbook } from './runbook.js';
@@ -90,6 +91,7 @@ export class RunbookService {
       if (input.expected_revision !== before.revision) throw Errors.revision_conflict();
 
       const { changes, data } = apply(before);
+      if (changes?.checklist) assertChecksKept(changes.checklist, target);
       const content = changes && {
         topic: changes.topic ?? before.topic,
         description: changes.description ?? before.description,
@@ -115,7 +117,7 @@ export class RunbookService {
       revision: runbook.revision,
       topic: runbook.topic,
       description: runbook.description,
-      checklist: runbook.checklist.map(({ id, text, required, done }) => ({ id, text, required, done })),
+      checklist: runbook.checklist.map((step) => ({ ...plainStep(step), done: step.done })),
       progress: progressOf(runbook.checklist),
       recipe: { id: target.recipe.name, digest: target.recipe.digest },
       last_run: run && summaryOf(run),

@@ -1,6 +1,7 @@
 import type { Session } from '../../database/index.js';
 import { sha256 } from '../../kernel/index.js';
 import type { Target } from '../targets/target.js';
+import { recipeStepsOf, withChecks } from './locked-steps.js';
 import { RunbookEntity, type RunbookContent } from './runbook.entity.js';
 
 /** The procedure in force for a target: its own, or else its recipe's. */
@@ -13,13 +14,18 @@ export async function loadRunbook(db: Session, target: Target): Promise<Runbook>
   return runbookOf(target, await db.manager.findOneBy(RunbookEntity, { target_id: target.id }));
 }
 
-export function runbookOf({ id, recipe }: Target, stored: RunbookEntity | null): Runbook {
-  if (stored?.content) return { ...stored.content, custom: true, revision: stored.revision };
-  const { topic, description, checklist } = recipe.spec;
+export function runbookOf(target: Target, stored: RunbookEntity | null): Runbook {
+  const steps = recipeStepsOf(target);
+  if (stored?.content) {
+    const checklist = withChecks(stored.content.checklist, steps);
+    return { ...stored.content, checklist, custom: true, revision: stored.revision };
+  }
+  const { id, recipe } = target;
+  const { topic, description } = recipe.spec;
   return {
     topic,
     description,
-    checklist: checklist.map((step) => ({ ...step, done: false, own: false })),
+    checklist: steps.map((step) => ({ ...step, done: false, own: false })),
     custom: false,
     revision: `default-${sha256(JSON.stringify([id, recipe.revision, stored?.revision])).slice(0, 16)}`,
   };

@@ -41,6 +41,7 @@ export class Runbooks1798000020000 implements MigrationInterface {
         actor json NOT NULL,
         outcome text,
         started_at timestamptz NOT NULL,
+        proofs_from timestamptz NOT NULL,
         finished_at timestamptz,
         UNIQUE (target_id, number),
         CONSTRAINT runs_closed_with_outcome CHECK ((outcome IS NULL) = (finished_at IS NULL))
@@ -65,14 +66,21 @@ export class Runbooks1798000020000 implements MigrationInterface {
         item_id text,
         kind text NOT NULL,
         value text NOT NULL,
+        call json,
         actor json NOT NULL,
         at timestamptz NOT NULL,
         PRIMARY KEY (run_id, revision)
+      );
+
+      CREATE TABLE step_proofs (
+        call_id text PRIMARY KEY,
+        run_id text NOT NULL,
+        item_id text NOT NULL
       );
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE run_evidence, run_ticks, runs, runbooks, targets, recipes');
+    await runner.query('DROP TABLE step_proofs, run_evidence, run_ticks, runs, runbooks, targets, recipes');
   }
 }

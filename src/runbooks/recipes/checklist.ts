@@ -6,6 +6,18 @@ export interface Step {
   readonly id: string;
   readonly text: string;
   readonly required: boolean;
+  /** `UNIT.command`. Only a call of it can tick the step. */
+  readonly command?: string;
+  readonly params?: object;
+}
+
+export function isChecked<Kind extends Step>(step: Kind): step is Kind & { command: string } {
+  return step.command !== undefined;
+}
+
+/** The step without what a runbook or a run has added to it. */
+export function plainStep({ id, text, required, command, params }: Step): Step {
+  return { id, text, required, ...(command !== undefined && { command }), ...(params && { params }) };
 }
 
 export interface Progress {

@@ -1,5 +1,5 @@
 import { applyDecorators } from '@nestjs/common';
-import { ArrayMaxSize, IsBoolean, IsIn, IsOptional, Length, MaxLength } from 'class-validator';
+import { ArrayMaxSize, IsBoolean, IsIn, IsObject, IsOptional, Length, MaxLength } from 'class-validator';
 import { Doc, IsId, ListOf } from '../../schema/index.js';
 import { MOST_STEPS } from './checklist.js';
 
@@ -19,6 +19,14 @@ export class StepSpec {
 
   @IsBoolean()
   required: boolean = true;
+
+  @IsOptional()
+  @Length(1, 200)
+  command?: string;
+
+  @IsOptional()
+  @IsObject()
+  params?: object;
 }
 
 /** A recipe as an admin writes it. */
@@ -40,7 +48,9 @@ export class RecipeSpec {
   @IsId()
   timezone?: string;
 
-  @Doc('The steps. One with no `id` gets one that is made from its text.')
+  @Doc(
+    'The steps. One with no `id` gets one that is made from its text. One with a `command` is ticked only by a call of it with those `params`, where `{id}` is the id of the target.',
+  )
   @ListOf(() => StepSpec)
   @ArrayMaxSize(MOST_STEPS)
   checklist: StepSpec[] = [];

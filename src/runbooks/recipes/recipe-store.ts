@@ -1,12 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import type { CallContext } from '../../actions/index.js';
 import { defineResource, PLAIN_NAME, ResourceStore, type ResourceView } from '../../admin/index.js';
-import { canonicalJson, Errors, invalidArguments, sha256 } from '../../kernel/index.js';
+import { canonicalJson, Errors, invalidArguments, jsonBytes, sha256 } from '../../kernel/index.js';
 import { TargetResolvers } from '../targets/target-resolver.js';
 import { isTimeZone } from './calendar.js';
 import { withIds } from './checklist.js';
-import { RecipeSpec } from './recipe-spec.js';
+import { RecipeSpec, type StepSpec } from './recipe-spec.js';
 import { RecipeEntity } from './recipe.entity.js';
+
+const COMMAND = /^[\w-]+\.[\w-]+$/;
+const MOST_PINNED_BYTES = 10_000;
 
 export const RECIPES = defineResource({
   plural: 'recipes',
@@ -30,6 +33,7 @@ export class RecipeStore extends ResourceStore<RecipeSpec, RecipeEntity> {
     if (timezone !== undefined && !isTimeZone(timezone)) {
       throw invalidArguments({ field: 'timezone', rule: 'format', expected: 'an IANA time zone' });
     }
+    checklist.forEach(assertCheckable);
     row.spec = { ...row.spec, checklist: withIds(checklist) };
     row.digest = sha256(canonicalJson(row.spec));
   }
@@ -43,5 +47,17 @@ export class RecipeStore extends ResourceStore<RecipeSpec, RecipeEntity> {
 
   protected override view(row: RecipeEntity): ResourceView {
     return { ...super.view(row), digest: row.digest };
+  }
+}
+
+/** The command need not exist yet: its unit may be declared later, or its server be down. */
+function assertCheckable({ command, params }: StepSpec, index: number): void {
+  const field = `checklist.${index}`;
+  if (command === undefined) {
+    if (params) throw invalidArguments({ field: `${field}.command`, rule: 'required' });
+  } else if (!COMMAND.test(command)) {
+    throw invalidArguments({ field: `${field}.command`, rule: 'format', expected: 'UNIT.command' });
+  } else if (params && jsonBytes(params) > MOST_PINNED_BYTES) {
+    throw invalidArguments({ field: `${field}.params`, rule: 'max', limit: MOST_PINNED_BYTES, expected: 'bytes' });
   }
 }

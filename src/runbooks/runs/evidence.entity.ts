@@ -1,7 +1,8 @@
 import { Column, Entity, ForeignKey, PrimaryColumn } from 'typeorm';
+import type { CallFacts } from '../proofs/call-witness.js';
 import { RunEntity, type RunActor } from './run.entity.js';
 
-export const EVIDENCE_KINDS = ['output', 'url', 'sha', 'count', 'note'] as const;
+export const EVIDENCE_KINDS = ['output', 'url', 'sha', 'count', 'note', 'call'] as const;
 export type EvidenceKind = (typeof EVIDENCE_KINDS)[number];
 
 @Entity('run_evidence')
@@ -22,6 +23,10 @@ export class EvidenceEntity {
 
   @Column('text')
   value!: string;
+
+  /** For the kind `call`, what the server knows of the call that `value` names. */
+  @Column('json', { nullable: true })
+  call!: CallFacts | null;
 
   @Column('json')
   actor!: RunActor;

@@ -54,6 +54,6 @@ function tickView({ item_id, done, note, actor, at }: TickEntity, { checklist }:
   return { item_id, done, note, actor, at: at.toISOString(), ...(post_snapshot && { post_snapshot }) };
 }
 
-function evidenceView({ item_id, kind, value, actor, at }: EvidenceEntity) {
-  return { item_id, kind, value, actor, at: at.toISOString() };
+function evidenceView({ item_id, kind, value, call, actor, at }: EvidenceEntity) {
+  return { item_id, kind, value, ...call, actor, at: at.toISOString() };
 }

@@ -65,6 +65,10 @@ export class RunEntity {
   @Column('timestamptz')
   started_at!: Date;
 
+  /** Its start by the database's clock. Only a call that began from then on can prove a step. */
+  @Column('timestamptz')
+  proofs_from!: Date;
+
   @Column('timestamptz', { nullable: true })
   finished_at!: Date | null;
 }

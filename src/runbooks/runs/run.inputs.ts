@@ -48,6 +48,11 @@ export class TickInput extends RunInput {
   @IsOptional()
   @Length(1, LONGEST_VALUE)
   note?: string;
+
+  @Doc("Your tool_run of the step's command.")
+  @IsOptional()
+  @IsId()
+  call_id?: string;
 }
 
 export class EvidenceInput extends RunInput {

@@ -3,8 +3,9 @@ import type { Session } from '../../database/index.js';
 import { Errors, invalidArguments, newId, type EventType, type JsonObject } from '../../kernel/index.js';
 import { Trail } from '../../trail/index.js';
 import { loadRunbook } from '../documents/runbook.js';
+import { Proofs } from '../proofs/proofs.js';
 import { dayAt } from '../recipes/calendar.js';
-import { MOST_STEPS } from '../recipes/checklist.js';
+import { isChecked, MOST_STEPS, plainStep } from '../recipes/checklist.js';
 import type { RunbookContext } from '../runbook-context.js';
 import { RunbookErrors } from '../runbook.errors.js';
 import { RunbookEvents } from '../runbook.events.js';
@@ -30,6 +31,7 @@ type Change = (run: RunEntity, target: Target) => Promise<JsonObject>;
 export class RunService {
   constructor(
     private readonly targets: Targets,
+    private readonly proofs: Proofs,
     private readonly trail: Trail,
   ) {}
 
@@ -53,7 +55,7 @@ export class RunService {
 
   tick(context: RunbookContext, input: TickInput) {
     const { db } = context;
-    const { item_id, done, note = null } = input;
+    const { item_id, done, note = null, call_id } = input;
     return this.change(context, input, RunbookEvents.run_ticked, async (run, target) => {
       const step = await stepOf(db, run, target, item_id);
       if (!run.checklist.includes(step)) {
@@ -62,8 +64,18 @@ export class RunService {
         run.checklist.push(step);
         await db.manager.update(RunEntity, { id: run.id }, { checklist: run.checklist });
       }
+      const call = done ? await this.proofs.prove(context, run, step, call_id) : undefined;
       await db.manager.upsert(TickEntity, { ...entryOf(context, run), item_id, done, note }, ['run_id', 'item_id']);
-      return { item_id, text: step.text, done, note, post_snapshot: step.post_snapshot };
+      const data = { item_id, text: step.text, done, note, post_snapshot: step.post_snapshot };
+      if (!call || call_id === undefined) return data;
+
+      const evidence = { item_id, kind: 'call', value: call_id } as const;
+      if (!(await db.manager.existsBy(EvidenceEntity, { run_id: run.id, ...evidence }))) {
+        // A cursor into the run is a revision, so no two entries may share one.
+        run.revision++;
+        await attach(context, run, { ...evidence, call }, isChecked(step) ? MOST_EVIDENCE + MOST_STEPS : MOST_EVIDENCE);
+      }
+      return { ...data, call_id, checked: isChecked(step), call };
     });
   }
 
@@ -72,10 +84,9 @@ export class RunService {
     const { item_id = null, kind, value } = input;
     return this.change(context, input, RunbookEvents.run_evidence_added, async (run, target) => {
       if (item_id !== null) await stepOf(db, run, target, item_id);
-      const held = await db.manager.countBy(EvidenceEntity, { run_id: run.id });
-      if (held >= MOST_EVIDENCE) throw Errors.too_large({ field: 'evidence', limit: MOST_EVIDENCE });
-      await db.manager.insert(EvidenceEntity, { ...entryOf(context, run), item_id, kind, value });
-      return { item_id, kind, value };
+      const call = kind === 'call' ? await this.proofs.cite(context, value) : undefined;
+      await attach(context, run, { item_id, kind, value, call: call ?? null }, MOST_EVIDENCE);
+      return { item_id, kind, value, call };
     });
   }
 
@@ -107,9 +118,10 @@ export class RunService {
       revision: 1,
       recipe: { id: target.recipe.name, digest: target.recipe.digest },
       custom,
-      checklist: checklist.map(({ id, text, required }) => ({ id, text, required })),
+      checklist: checklist.map(plainStep),
       actor: actorOf(context),
       outcome: null,
+      proofs_from: await databaseTime(db),
       finished_at: null,
     };
     await db.manager.insert(RunEntity, run);
@@ -153,6 +165,24 @@ async function stepOf(db: Session, run: RunEntity, target: Target, itemId: strin
   if (later?.own) return { id: later.id, text: later.text, required: later.required, post_snapshot: true };
   if (later || target.recipe.spec.checklist.some(named)) throw RunbookErrors.item_not_in_snapshot();
   throw RunbookErrors.item_not_found();
+}
+
+async function databaseTime(db: Session): Promise<Date> {
+  const [{ now }] = (await db.query('SELECT clock_timestamp() AS now')) as [{ now: Date }];
+  return now;
+}
+
+/** Proofs get a higher limit, so that a run that is full of other evidence can still be completed. */
+async function attach(
+  context: RunbookContext,
+  run: RunEntity,
+  evidence: Pick<EvidenceEntity, 'item_id' | 'kind' | 'value' | 'call'>,
+  limit: number,
+): Promise<void> {
+  const { manager } = context.db;
+  const held = await manager.countBy(EvidenceEntity, { run_id: run.id });
+  if (held >= limit) throw Errors.too_large({ field: 'evidence', limit });
+  await manager.insert(EvidenceEntity, { ...entryOf(context, run), ...evidence });
 }
 
 function actorOf({ actor }: RunbookContext): RunActor {

@@ -15,6 +15,10 @@ export function typeOf(name: string): string {
   return name.slice(0, name.indexOf(':'));
 }
 
+export function idOf(name: string): string {
+  return name.slice(name.indexOf(':') + 1);
+}
+
 export function isQueue({ name }: Target): boolean {
   return typeOf(name) === 'queue';
 }

@@ -1,0 +1,80 @@
+import { canonicalJson, isJsonObject, PurserError, sha256, type JsonObject } from '../../kernel/index.js';
+import { schemaOfKey, Shape, type InputLimits, type JsonSchema } from '../../schema/index.js';
+import { Secrets } from '../calls/secrets.js';
+import type { CommandDefinition } from '../registry/index.js';
+
+/** What a call's event says of its parameters. */
+export interface RecordedParams {
+  readonly revision?: string;
+  readonly params?: JsonObject;
+  readonly param_hashes?: JsonObject;
+}
+
+const shapes = new WeakMap<JsonSchema, Shape<unknown>>();
+
+/** Whether the call had each pinned value, as its command reads values. Whatever is in doubt does not match. */
+export function meetsPins(
+  pinned: object,
+  call: RecordedParams,
+  command: CommandDefinition | undefined,
+  limits: InputLimits,
+): boolean {
+  return Object.entries(pinned).every(([name, pin]) => {
+    const schema = command && schemaOfKey(command.signature.schema, name);
+    const [recorded, hash] = [own(call.params, name), own(call.param_hashes, name)];
+    // Nothing is kept of a secret that could be compared.
+    if (schema && Secrets.within(schema)) return false;
+    if (command?.signature.rowReader(name)) return isJsonObject(recorded) && meetsRowsPin(pin, recorded);
+
+    const wanted = schema ? asRead(pin, schema, limits) : pin;
+    if (wanted === undefined) return false;
+    if (hash !== undefined) return hash === sha256(canonicalJson(wanted));
+    // Another revision of the command may have had other defaults.
+    const defaults = command?.revision === call.revision ? schema : undefined;
+    const got = withDefaults(recorded, defaults);
+    return got !== undefined && canonicalJson(got) === canonicalJson(withDefaults(wanted, defaults));
+  });
+}
+
+/** Rows are pinned as the list that was sent, or by what the event says of them: `file`, `sha256` or `rows`. */
+function meetsRowsPin(pin: unknown, recorded: JsonObject): boolean {
+  if (Array.isArray(pin)) return recorded.columns === undefined && recorded.sha256 === sha256(canonicalJson(pin));
+  if (!isJsonObject(pin)) return false;
+  return Object.entries(pin).every(
+    ([key, value]) => canonicalJson(own(recorded, key) ?? null) === canonicalJson(value),
+  );
+}
+
+/** The pin as the command would get it from a caller, or undefined if the command would refuse it. */
+function asRead(pin: unknown, schema: JsonSchema, limits: InputLimits): unknown {
+  const shape = shapes.get(schema) ?? new Shape<unknown>(schema);
+  shapes.set(schema, shape);
+  try {
+    return shape.read(asData(pin, schema), limits);
+  } catch (error) {
+    if (error instanceof PurserError) return undefined;
+    throw error;
+  }
+}
+
+/** Text may hold a target's id, so it is never parsed as a structure. YAML's bare 42 may stand for a text. */
+function asData(pin: unknown, schema: JsonSchema | undefined): unknown {
+  if (schema?.type === 'array') return (Array.isArray(pin) ? pin : [pin]).map((item) => asData(item, schema.items));
+  if (schema?.type === 'string') return typeof pin === 'number' || typeof pin === 'boolean' ? String(pin) : pin;
+  if (schema?.type !== 'object') return pin;
+  if (!isJsonObject(pin)) return false;
+  return Object.fromEntries(Object.entries(pin).map(([key, part]) => [key, asData(part, schemaOfKey(schema, key))]));
+}
+
+function withDefaults(sent: unknown, schema: JsonSchema | undefined): unknown {
+  const value = sent === undefined ? schema?.default : sent;
+  if (!schema) return value;
+  if (Array.isArray(value)) return value.map((item) => withDefaults(item, schema.items));
+  if (!isJsonObject(value)) return value;
+  const keys = new Set([...Object.keys(value), ...Object.keys(schema.properties ?? {})]);
+  return Object.fromEntries([...keys].map((key) => [key, withDefaults(own(value, key), schemaOfKey(schema, key))]));
+}
+
+function own(object: JsonObject | undefined, key: string): unknown {
+  return object && Object.hasOwn(object, key) ? object[key] : undefined;
+}

@@ -1,0 +1,58 @@
+import { Injectable } from '@nestjs/common';
+import { Settings } from '../../config/index.js';
+import type { Session } from '../../database/index.js';
+import type { Subject } from '../../kernel/index.js';
+import { CallWitness, type CallFacts, type WitnessedCall } from '../../runbooks/index.js';
+import { CallEvents } from '../calls/call-declarations.js';
+import { findByName, UnitRegistry } from '../registry/index.js';
+import { meetsPins, type RecordedParams } from './pins.js';
+
+interface CallEvent {
+  readonly at: Date;
+  readonly written_at: Date;
+  readonly outcome: string;
+  readonly subject: Subject;
+  readonly data: string;
+}
+
+interface CallData extends RecordedParams {
+  readonly started_at?: string;
+  readonly tables?: CallFacts['tables'];
+}
+
+/** Speaks for a call from its event, sealed or not. One whose data was erased shows nothing. */
+@Injectable()
+export class TrailWitness extends CallWitness {
+  constructor(
+    private readonly registry: UnitRegistry,
+    private readonly settings: Settings,
+  ) {
+    super();
+  }
+
+  async find(db: Session, callId: string, principal: string): Promise<WitnessedCall | undefined> {
+    const event = await db.first<CallEvent>(
+      `SELECT at, written_at, outcome, subject, data FROM audit_trail
+       WHERE subject ->> 'call_id' = $1 AND type = $2 AND actor ->> 'principal' = $3
+         AND data IS NOT NULL AND NOT concealed
+       ORDER BY position LIMIT 1`,
+      [callId, CallEvents.tool_run.type, principal],
+    );
+    if (!event) return undefined;
+
+    const { at, written_at, outcome, subject } = event;
+    const data = JSON.parse(event.data) as CallData;
+    // Both times are from one replica's clock, so their difference is right even if that clock is not.
+    const duration = data.started_at === undefined ? 0 : Math.max(0, at.getTime() - Date.parse(data.started_at));
+    const command = data.revision === undefined ? null : `${subject.unit}.${subject.command}`;
+    return {
+      facts: { command, outcome, tables: data.tables ?? {} },
+      beganAt: new Date(written_at.getTime() - duration),
+      hadParams: async (pinned) => meetsPins(pinned, data, await this.definition(db, subject), this.settings.limits),
+    };
+  }
+
+  private async definition(db: Session, { unit = '', command = '' }: Subject) {
+    return findByName(findByName(await this.registry.all(db), unit)?.commands ?? [], command);
+  }
+}
