@@ -150,7 +150,8 @@ describe('a run', () => {
 
     const long = await site.work(run, 'evidence', { kind: 'note', value: 'x'.repeat(2001) });
     expect(long.fields).toEqual([{ field: 'value', rule: 'max', limit: 2000 }]);
-    const fill = "INSERT INTO run_evidence SELECT $1, -n, NULL, 'note', '', '{}', now() FROM generate_series(1, 460) n";
+    const fill =
+      "INSERT INTO run_evidence SELECT $1, -n, NULL, 'note', '', NULL, '{}', now() FROM generate_series(1, 460) n";
     await sql(server, fill, [run.run_id]);
     expect(await site.work(run, 'evidence', sent[0])).toEqual(failure('too_large', { field: 'evidence', limit: 500 }));
   });
@@ -182,8 +183,8 @@ describe('the run policy', () => {
     const copy = (number, retry_of) =>
       sql(
         server,
-        `INSERT INTO runs SELECT id || $2::int, target_id, $2, 1, day, daily, $3, recipe, custom, checklist, actor, NULL, now()
-         FROM runs WHERE id = $1`,
+        `INSERT INTO runs SELECT id || $2::int, target_id, $2, 1, day, daily, $3, recipe, custom, checklist, actor, NULL,
+           now(), now() FROM runs WHERE id = $1`,
         [run_id, number, retry_of],
       );
 
