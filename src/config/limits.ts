@@ -36,6 +36,9 @@ export class Limits {
   @Count('Files attached to one call.')
   files_per_call: number = 100;
 
+  @Count('Requests of one caller that wait to be approved or used.')
+  open_approvals: number = 50;
+
   @Seconds('How long one command may run.')
   command_seconds: number = 600;
 

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { Declares } from '../kernel/index.js';
+import { ApprovalsModule } from './approvals/approvals.module.js';
 import { Attachments } from './calls/attachments.js';
 import { CallErrors, CallEvents } from './calls/call-declarations.js';
 import { CommandGuard } from './calls/command.guard.js';
@@ -24,7 +25,7 @@ const running = [Executor, Completion, TransactionalRun, LeasedRun, ToolRunner, 
 
 @Declares({ errors: { ...RegistryErrors, ...CallErrors }, events: CallEvents })
 @Module({
-  imports: [SourcesModule, WorkspaceModule, ScriptsModule],
+  imports: [SourcesModule, WorkspaceModule, ScriptsModule, ApprovalsModule],
   providers: [...registry, ...validation, ...running, TrailWitness],
   exports: [UnitRegistry, ToolRunner, CommandGuard],
 })

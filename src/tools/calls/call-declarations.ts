@@ -3,7 +3,6 @@ import { defineErrors, defineEvents } from '../../kernel/index.js';
 export const CallErrors = defineErrors({
   files_not_accepted: { status: 400, summary: 'The command takes no files.' },
   too_many_files: { status: 413, summary: 'More files are attached than `limit` allows.' },
-  approval_required: { status: 403, summary: "The command is under the profile's `needs_approval`, and did not run." },
   command_refused: { status: 422, summary: 'The command refused on business grounds. See `reason` and `detail`.' },
   command_failed: { status: 500, summary: 'The command threw. The log has the cause under `trace_id`.' },
   command_timeout: { status: 504, summary: 'The command ran for longer than `limit` seconds.' },

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { IdempotencyLeases, type Lease } from '../../actions/index.js';
 import { codeOf } from '../../kernel/index.js';
 import { Trail } from '../../trail/index.js';
+import { ApprovalGate, needsApproval } from '../approvals/approval-gate.js';
 import { OutcomeUnknown, type AttachedFile } from '../registry/index.js';
 import { Attachments } from './attachments.js';
 import { CallErrors, CallEvents } from './call-declarations.js';
@@ -17,6 +18,7 @@ const DEFINITE_FAILURES = ['command_refused', 'command_failed'];
 export class LeasedRun {
   constructor(
     private readonly leases: IdempotencyLeases,
+    private readonly approvals: ApprovalGate,
     private readonly attachments: Attachments,
     private readonly executor: Executor,
     private readonly completion: Completion,
@@ -37,6 +39,7 @@ export class LeasedRun {
       return await call.db.transaction(async () => {
         const reply = await this.completion.complete(valid, output);
         if (command.effect === 'read') await this.attachments.release(call, files);
+        await this.approvals.close(valid);
         await lease.bind(reply);
         return reply;
       });
@@ -54,8 +57,9 @@ export class LeasedRun {
   private async begin(valid: ValidCall, lease: Lease): Promise<AttachedFile[]> {
     const { call, command, attachments } = valid;
     call.signal.throwIfAborted();
-    if (!command.external && attachments.length === 0) return [];
+    if (!command.external && attachments.length === 0 && !needsApproval(valid)) return [];
     return call.db.transaction(async () => {
+      await this.approvals.use(valid);
       if (command.external) {
         await lease.setIrrevocable(true);
         this.trail.append(call, CallEvents.tool_run_started, { ...eventOf(valid), outcome: 'unknown' });
@@ -64,10 +68,12 @@ export class LeasedRun {
     });
   }
 
-  private async undo({ call, command }: ValidCall, files: readonly AttachedFile[], lease?: Lease): Promise<void> {
-    if (!command.external && files.length === 0) return;
+  private async undo(valid: ValidCall, files: readonly AttachedFile[], lease?: Lease): Promise<void> {
+    const { call, command, approval } = valid;
+    if (!command.external && files.length === 0 && !approval) return;
     await call.db.transaction(async () => {
       await lease?.setIrrevocable(false);
+      if (lease !== undefined || !command.external) await this.approvals.giveBack(valid);
       await this.attachments.release(call, files);
     });
   }

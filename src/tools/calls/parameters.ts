@@ -29,6 +29,10 @@ export interface ValidParams {
   /** The hash of each value that `record` does not hold itself, because it is long or came from a file. */
   readonly hashes: JsonObject;
   readonly secrets: Secrets;
+  /** The parameters that came from files. */
+  readonly files: ReadonlyMap<string, InputFile>;
+  /** The rows that came in the call itself, as they were sent. */
+  readonly inlineRows: ReadonlyMap<string, readonly unknown[]>;
 }
 
 export function identityOf({ caller }: CallContext): CommandContext['caller'] {
@@ -68,7 +72,7 @@ export class Parameters {
         if (record[name] !== redacted && !Secrets.within(schema)) setOwn(hashes, name, sha256(canonicalJson(redacted)));
       }
     }
-    return { value, identity, record, hashes, secrets };
+    return { value, identity, record, hashes, secrets, files, inlineRows };
   }
 
   /** Replaces references and literals by their values. Rows are set aside, and `true` stands in for them. */

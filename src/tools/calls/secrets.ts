@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import { codeOf, isJsonObject, messageOf } from '../../kernel/index.js';
 import { schemaOfKey, type JsonSchema } from '../../schema/index.js';
 
-const MASK = '[secret]';
+export const MASK = '[secret]';
 const DEEPEST_CAUSE = 4;
 
 /** The secret values of one call, gathered so that they can be kept out of its event and its log lines. */

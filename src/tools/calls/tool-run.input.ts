@@ -58,6 +58,11 @@ export class ToolRunInput {
   @Matches(NAME)
   into?: string;
 
+  @Doc('From approval_required, once a person has approved.')
+  @IsOptional()
+  @IsId()
+  approval_id?: string;
+
   @Doc('Adds query count and time.')
   @IsOptional()
   @IsBoolean()

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { CallContext } from '../../actions/index.js';
 import { Database } from '../../database/index.js';
+import { NotApproved } from '../approvals/approval-gate.js';
+import { ApprovalRequests } from '../approvals/approval-requests.js';
 import { CommandRefusal, UnitRegistry } from '../registry/index.js';
 import { Attachments } from './attachments.js';
-import { CallErrors } from './call-declarations.js';
 import type { ToolRunReply } from './completion.js';
 import { LeasedRun } from './leased-run.js';
 import { Parameters } from './parameters.js';
@@ -20,6 +21,7 @@ export class ToolRunner {
     private readonly attachments: Attachments,
     private readonly transactional: TransactionalRun,
     private readonly leased: LeasedRun,
+    private readonly approvals: ApprovalRequests,
     private readonly database: Database,
   ) {}
 
@@ -27,12 +29,10 @@ export class ToolRunner {
     const valid = await this.validate(call, input);
     const { command } = valid;
     Object.assign(call.failureDetails, eventOf(valid));
-    if (call.caller.profile.covers('needs_approval', command.unit, command.name)) {
-      throw CallErrors.approval_required().denied();
-    }
     try {
       return await (isTransactional(command) ? this.transactional : this.leased).run(valid);
     } catch (error) {
+      if (error instanceof NotApproved) throw await this.approvals.refusalOf(valid, error.fingerprint);
       if (error instanceof CommandRefusal) call.failureDetails.data.reason = error.reason;
       throw error;
     }
@@ -47,6 +47,7 @@ export class ToolRunner {
       : new CallContext(call.caller, this.database.session(), call.origin, call.replyBytes);
     const attachments = await this.attachments.validate(host, command, input.files);
     const params = await this.parameters.validate(host, command.signature, input.params ?? {});
-    return { call, host, command, params, attachments, into: input.into, debug: input.debug ?? false, receivedAt };
+    const { into, approval_id: approvalId, debug = false } = input;
+    return { call, host, command, params, attachments, into, approvalId, debug, receivedAt };
   }
 }

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Idempotency } from '../../actions/index.js';
 import { codeOf } from '../../kernel/index.js';
+import { ApprovalGate } from '../approvals/approval-gate.js';
 import { Attachments } from './attachments.js';
 import { Completion, type ToolRunReply } from './completion.js';
 import { Executor } from './executor.js';
@@ -9,11 +10,12 @@ import { fingerprintOf, type ValidCall } from './valid-call.js';
 /** What PostgreSQL answers once a query has failed, which means that the command caught the error and went on. */
 const IN_FAILED_TRANSACTION = '25P02';
 
-/** A writing command: its changes, attachments, table files, event and idempotency key are one transaction. */
+/** A writing command: its approval, changes, attachments, table files, event and idempotency key are one transaction. */
 @Injectable()
 export class TransactionalRun {
   constructor(
     private readonly idempotency: Idempotency,
+    private readonly approvals: ApprovalGate,
     private readonly attachments: Attachments,
     private readonly executor: Executor,
     private readonly completion: Completion,
@@ -22,6 +24,8 @@ export class TransactionalRun {
   async run(valid: ValidCall): Promise<ToolRunReply> {
     try {
       return await this.idempotency.once(valid.call, { input: fingerprintOf(valid) }, async () => {
+        await this.approvals.use(valid);
+        await this.approvals.close(valid);
         const files = await this.attachments.keep(valid.call, valid.attachments);
         return this.completion.complete(valid, await this.executor.execute(valid, files));
       });

@@ -1,5 +1,6 @@
 import type { CallContext } from '../../actions/index.js';
 import type { JsonObject, Subject } from '../../kernel/index.js';
+import type { Approval } from '../approvals/approval.js';
 import type { CommandDefinition } from '../registry/index.js';
 import type { Attachment } from './attachments.js';
 import type { ValidParams } from './parameters.js';
@@ -13,6 +14,10 @@ export interface ValidCall {
   readonly params: ValidParams;
   readonly attachments: readonly Attachment[];
   readonly into?: string;
+  /** As the caller sent it. */
+  readonly approvalId?: string;
+  /** Set once the call has used it. */
+  approval?: Approval;
   readonly debug: boolean;
   /** In milliseconds since the epoch. */
   readonly receivedAt: number;
@@ -31,10 +36,16 @@ export function fingerprintOf({ command, params, attachments, into }: ValidCall)
 
 /** What each of the call's events says, whatever its outcome. */
 export function eventOf(valid: ValidCall): { subject: Subject; data: JsonObject } {
-  const { call, command, params, attachments, into, receivedAt } = valid;
+  const { call, command, params, attachments, into, receivedAt, approval } = valid;
   const files = attachments.map(({ content, ...entry }) => ({ ...entry, size: content.size, sha256: content.sha256 }));
   return {
-    subject: { unit: command.unit, command: command.name, call_id: call.id, parent_call_id: call.origin.parentCallId },
+    subject: {
+      unit: command.unit,
+      command: command.name,
+      call_id: call.id,
+      parent_call_id: call.origin.parentCallId,
+      approval_id: approval?.id,
+    },
     data: {
       revision: command.revision,
       effect: command.effect,
@@ -43,6 +54,7 @@ export function eventOf(valid: ValidCall): { subject: Subject; data: JsonObject 
       param_hashes: Object.keys(params.hashes).length > 0 ? params.hashes : undefined,
       files: files.length > 0 ? files : undefined,
       into,
+      approved_by: approval?.decided_by,
     },
   };
 }

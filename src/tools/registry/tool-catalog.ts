@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { Profile } from '../../access/index.js';
 import type { CallContext } from '../../actions/index.js';
-import { decodeCursor, pageOf } from '../../kernel/index.js';
+import { decodeCursor, jsonBytes, pageOf } from '../../kernel/index.js';
+import { OwnApprovals } from '../approvals/own-approvals.js';
 import type { ToolListInput } from './tool-list.input.js';
 import { grantedIn, isGranted, UnitRegistry } from './unit-registry.js';
 import type { CommandDefinition, UnitDefinition } from './unit-source.js';
@@ -9,7 +10,10 @@ import type { CommandDefinition, UnitDefinition } from './unit-source.js';
 /** The registry, as one caller sees it. */
 @Injectable()
 export class ToolCatalog {
-  constructor(private readonly registry: UnitRegistry) {}
+  constructor(
+    private readonly registry: UnitRegistry,
+    private readonly approvals: OwnApprovals,
+  ) {}
 
   async units(call: CallContext, input: ToolListInput) {
     const { profile } = call.caller;
@@ -18,8 +22,11 @@ export class ToolCatalog {
         grantedIn(unit, profile).length > 0 &&
         matches(input.query, [unit.name, unit.summary, ...unit.commands.map((one) => wordsOf(one, profile))]),
     );
-    const { items, next_cursor } = pageByName(call, units, input, (unit) => unitView(unit, profile));
-    return { units: items, next_cursor };
+    const isFirstPage = input.cursor === undefined;
+    const approvals = isFirstPage ? await this.approvals.list(call, (words) => matches(input.query, words)) : undefined;
+    const replyBytes = call.replyBytes - jsonBytes(approvals ?? []);
+    const { items, next_cursor } = pageByName({ replyBytes }, units, input, (unit) => unitView(unit, profile));
+    return { units: items, approvals, next_cursor };
   }
 
   async commands(call: CallContext, unitName: string, input: ToolListInput) {
@@ -42,7 +49,7 @@ function matches(query: string | undefined, texts: string[]): boolean {
 }
 
 function pageByName<Named extends { name: string }, Item>(
-  { replyBytes }: CallContext,
+  { replyBytes }: Pick<CallContext, 'replyBytes'>,
   all: Named[],
   { limit, cursor }: ToolListInput,
   view: (named: Named) => Item,

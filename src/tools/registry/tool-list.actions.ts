@@ -10,7 +10,8 @@ export class ToolListActions {
   @Action({
     tool: 'tool_list',
     name: 'tool_list',
-    summary: "Lists the units that you may use. With `unit`, that unit's commands and their parameters.",
+    summary:
+      "Lists the units that you may use, and your open approvals. With `unit`, that unit's commands and their parameters.",
     scope: 'tools:read',
     effect: 'read',
     route: 'GET /tools',

@@ -1,0 +1,66 @@
+import { Injectable } from '@nestjs/common';
+import { Keyring } from '../../config/index.js';
+import { canonicalJson } from '../../kernel/index.js';
+import { Trail } from '../../trail/index.js';
+import { eventOf, fingerprintOf, type ValidCall } from '../calls/valid-call.js';
+import { ApprovalErrors, ApprovalEvents } from './approval-declarations.js';
+import { ApprovalStore } from './approval-store.js';
+import { subjectOf } from './approval.js';
+
+/** The call holds no approval that it could use. Its transaction must roll back before one is requested. */
+export class NotApproved extends Error {
+  constructor(readonly fingerprint: string) {
+    super('The call is not approved.');
+  }
+}
+
+export function needsApproval({ call, command }: ValidCall): boolean {
+  return call.caller.profile.covers('needs_approval', command.unit, command.name);
+}
+
+/** Uses approvals up. Each method works in the call's open transaction, and leaves a call that needs none alone. */
+@Injectable()
+export class ApprovalGate {
+  constructor(
+    private readonly store: ApprovalStore,
+    private readonly keyring: Keyring,
+    private readonly trail: Trail,
+  ) {}
+
+  /** Call it once the idempotency key is taken, so that a replay never gets here. A twin waits on the row's lock. */
+  async use(valid: ValidCall): Promise<void> {
+    if (!needsApproval(valid)) return;
+    const { call, approvalId } = valid;
+    const fingerprint = this.fingerprint(valid);
+    const approval =
+      approvalId === undefined ? undefined : await this.store.lockCovering(call, approvalId, fingerprint);
+    if (approval?.state === 'used') {
+      throw ApprovalErrors.approval_used({ call_id: approval.call_id }).denied(subjectOf(approval));
+    }
+    if (approval?.state !== 'approved') throw new NotApproved(fingerprint);
+
+    await this.store.setState(call, approval.id, 'used');
+    valid.approval = approval;
+    const { subject, data } = eventOf(valid);
+    Object.assign(call.failureDetails, { subject, data });
+    this.trail.append(call, ApprovalEvents.approval_used, { subject, data: { approved_by: approval.decided_by } });
+  }
+
+  /** For a call that committed its use, and then surely had no effect. */
+  async giveBack(valid: ValidCall): Promise<void> {
+    if (!valid.approval) return;
+    await this.store.setState(valid.call, valid.approval.id, 'approved');
+    this.trail.append(valid.call, ApprovalEvents.approval_returned, { subject: eventOf(valid).subject });
+  }
+
+  /** For a call whose use stands. */
+  async close({ call, approval }: ValidCall): Promise<void> {
+    if (approval) await this.store.releaseInputs(call, approval);
+  }
+
+  /** Keyed, so that nobody can test guesses at a secret against the database. `into` only says where answers go. */
+  private fingerprint(valid: ValidCall): string {
+    const covered = { ...fingerprintOf(valid), into: undefined, revision: valid.command.revision };
+    return this.keyring.sign('approval', canonicalJson([valid.call.caller.principal, valid.call.profileId, covered]));
+  }
+}

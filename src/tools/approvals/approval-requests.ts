@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import { Settings } from '../../config/index.js';
+import { tooLarge, type PurserError } from '../../kernel/index.js';
+import { Trail } from '../../trail/index.js';
+import { eventOf, type ValidCall } from '../calls/valid-call.js';
+import { Workspace } from '../workspace/index.js';
+import { ApprovalErrors, ApprovalEvents } from './approval-declarations.js';
+import { ApprovalStore } from './approval-store.js';
+import type { Approval } from './approval.js';
+import { Exhibits } from './exhibits.js';
+
+type Standing = Pick<Approval, 'id' | 'state' | 'note'>;
+
+/** Asks for a person's approval, once for each distinct call. */
+@Injectable()
+export class ApprovalRequests {
+  constructor(
+    private readonly store: ApprovalStore,
+    private readonly exhibits: Exhibits,
+    private readonly workspace: Workspace,
+    private readonly trail: Trail,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Finds or files the call's request, and gives the caller's answer. That never depends on the id that was sent. */
+  async refusalOf(valid: ValidCall, fingerprint: string): Promise<PurserError> {
+    const { id, state, note } = (await this.existing(valid.call, fingerprint)) ?? (await this.file(valid, fingerprint));
+    const named = { approval_id: id };
+    if (state === 'denied') return ApprovalErrors.approval_denied({ ...named, note: note ?? undefined }).denied(named);
+    return ApprovalErrors.approval_required(state === 'approved' ? { ...named, state } : named).denied(named);
+  }
+
+  /** It refuses if there is none, and no room for one. */
+  private async existing(call: CallContext, fingerprint: string): Promise<Standing | undefined> {
+    const limit = this.settings.limits.open_approvals;
+    // Counted first, because a twin may file this very request between the two queries.
+    const waiting = await this.store.countWaiting(call);
+    const open = await this.store.openFor(call, fingerprint);
+    if (!open && waiting >= limit) throw tooLarge('open_approvals', limit);
+    return open;
+  }
+
+  private async file(valid: ValidCall, fingerprint: string): Promise<Standing> {
+    const { call, command } = valid;
+    const { request, exhibits } = await this.exhibits.of(valid);
+    const inputs = exhibits.map(({ content: { size, sha256 }, ...about }) => ({ ...about, size, sha256 }));
+    return call.db.transaction(async () => {
+      await call.db.lock(`approvals ${call.profileId} ${call.caller.principal}`);
+      const twin = await this.existing(call, fingerprint);
+      if (twin) return twin;
+
+      const kept: string[] = [];
+      for (const { content } of exhibits) kept.push((await this.workspace.keep(call, content)).id);
+      const { unit, name, revision } = command;
+      const id = await this.store.insert(call, fingerprint, { unit, command: name, revision, request, inputs, kept });
+      const { subject, data } = eventOf(valid);
+      this.trail.append(call, ApprovalEvents.approval_requested, { subject: { ...subject, approval_id: id }, data });
+      return { id, state: 'pending', note: null };
+    });
+  }
+}

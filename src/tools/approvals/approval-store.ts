@@ -1,0 +1,102 @@
+import { Injectable } from '@nestjs/common';
+import type { CallContext } from '../../actions/index.js';
+import type { Session } from '../../database/index.js';
+import { newId, toLikePattern } from '../../kernel/index.js';
+import { Workspace } from '../workspace/index.js';
+import type { Approval, ApprovalState } from './approval.js';
+
+const WAITING = "state IN ('pending', 'approved')";
+const RUN_OUT = '(expires_at <= now() OR profile_id IS NULL)';
+/** Expiry holds from its moment on, however late the sweep records it. */
+const STATE = `CASE WHEN ${WAITING} AND ${RUN_OUT} THEN 'expired' ELSE state END`;
+const COLUMNS = `id, principal, profile, unit, command, revision, request, inputs, kept, ${STATE} AS state,
+  requested_at, expires_at, decided_by, decided_at, note, call_id`;
+const SELECT = `SELECT ${COLUMNS} FROM approvals`;
+const OWN = 'principal = $1 AND profile_id = $2';
+/** A denial stands for as long as an approval would have. */
+const OPEN = `state IN ('pending', 'approved', 'denied') AND NOT ${RUN_OUT}`;
+
+type NewApproval = Pick<Approval, 'unit' | 'command' | 'revision' | 'request' | 'inputs' | 'kept'>;
+
+const ownerOf = (call: CallContext) => [call.caller.principal, call.profileId];
+
+@Injectable()
+export class ApprovalStore {
+  constructor(private readonly workspace: Workspace) {}
+
+  async insert(call: CallContext, fingerprint: string, approval: NewApproval): Promise<string> {
+    const { unit, command, revision, request, inputs, kept } = approval;
+    const [id, shown] = [newId('apr'), [request, inputs].map((part) => JSON.stringify(part))];
+    await call.db.execute(
+      `INSERT INTO approvals (principal, profile_id, profile, id, fingerprint, unit, command, revision, request, inputs, kept)
+       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+      [...ownerOf(call), call.caller.profile.name, id, fingerprint, unit, command, revision, ...shown, kept],
+    );
+    return id;
+  }
+
+  /** The caller's open request for this very call. */
+  openFor(call: CallContext, fingerprint: string): Promise<Approval | undefined> {
+    const sql = `${SELECT} WHERE ${OWN} AND fingerprint = $3 AND ${OPEN} ORDER BY id LIMIT 1`;
+    return call.db.first(sql, [...ownerOf(call), fingerprint]);
+  }
+
+  /** The caller's open requests, newest first, with the denied ones last. */
+  open(call: CallContext, limit: number): Promise<Approval[]> {
+    const sql = `${SELECT} WHERE ${OWN} AND ${OPEN} ORDER BY state = 'denied', id DESC LIMIT $3`;
+    return call.db.query(sql, [...ownerOf(call), limit]);
+  }
+
+  async countWaiting(call: CallContext): Promise<number> {
+    const sql = `SELECT FROM approvals WHERE ${OWN} AND ${WAITING} AND NOT ${RUN_OUT}`;
+    return (await call.db.query(sql, ownerOf(call))).length;
+  }
+
+  lockCovering(call: CallContext, id: string, fingerprint: string): Promise<Approval | undefined> {
+    const sql = `${SELECT} WHERE ${OWN} AND id = $3 AND fingerprint = $4 FOR UPDATE`;
+    return call.db.first(sql, [...ownerOf(call), id, fingerprint]);
+  }
+
+  find(db: Session, id: string, { lock = false } = {}): Promise<Approval | undefined> {
+    return db.first(`${SELECT} WHERE id = $1 ${lock ? 'FOR UPDATE' : ''}`, [id]);
+  }
+
+  /** The requests for the commands that the caller approves, newest first. */
+  decidable(call: CallContext, page: { state?: ApprovalState; before?: string; limit: number }): Promise<Approval[]> {
+    const patterns = call.caller.profile.grants.approves.map((pattern) => toLikePattern(pattern.toLowerCase()));
+    return call.db.query(
+      `${SELECT} WHERE lower((unit || '.' || command) COLLATE "C") LIKE ANY ($1)
+         AND ($2::text IS NULL OR ${STATE} = $2) AND ($3::text IS NULL OR id < $3)
+       ORDER BY id DESC LIMIT $4`,
+      [patterns, page.state, page.before, page.limit],
+    );
+  }
+
+  async decide(call: CallContext, id: string, state: 'approved' | 'denied', note?: string): Promise<void> {
+    const sql = 'UPDATE approvals SET state = $2, decided_by = $3, decided_at = now(), note = $4 WHERE id = $1';
+    await call.db.execute(sql, [id, state, call.caller.principal, note]);
+  }
+
+  async setState(call: CallContext, id: string, state: 'approved' | 'used' | 'expired'): Promise<void> {
+    const sql = 'UPDATE approvals SET state = $2, call_id = $3 WHERE id = $1';
+    await call.db.execute(sql, [id, state, state === 'used' ? call.id : null]);
+  }
+
+  async releaseInputs(call: CallContext, { id, kept }: Approval): Promise<void> {
+    if (kept.length === 0) return;
+    await call.db.execute("UPDATE approvals SET kept = '{}' WHERE id = $1", [id]);
+    for (const keptId of kept) await this.workspace.release(call, keptId);
+  }
+
+  /** Those that have run out, and are not yet marked so or still hold files. It waits for no lock. */
+  lockRunOut(db: Session, limit: number): Promise<Approval[]> {
+    const sql = `${SELECT} WHERE ${RUN_OUT} AND (${WAITING} OR kept <> '{}') LIMIT $1 FOR UPDATE SKIP LOCKED`;
+    return db.query(sql, [limit]);
+  }
+
+  async forgetOld(db: Session): Promise<void> {
+    await db.execute(
+      `DELETE FROM approvals WHERE expires_at < now() - interval '30 days' AND NOT ${WAITING} AND kept = '{}'`,
+    );
+  }
+}

@@ -1,0 +1,43 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Dispatcher, type CallContext } from '../../actions/index.js';
+import { Jobs } from '../../database/index.js';
+import { Trail } from '../../trail/index.js';
+import { ApprovalEvents } from './approval-declarations.js';
+import { ApprovalStore } from './approval-store.js';
+import { subjectOf } from './approval.js';
+
+const SWEEP_MS = 5 * 60 * 1000;
+const BATCH = 100;
+
+/** Records expiries, lets go of the files of what has run out, and in the end forgets it. */
+@Injectable()
+export class ApprovalSweeper implements OnModuleInit {
+  constructor(
+    private readonly jobs: Jobs,
+    private readonly dispatcher: Dispatcher,
+    private readonly store: ApprovalStore,
+    private readonly trail: Trail,
+  ) {}
+
+  onModuleInit(): void {
+    this.jobs.every('approval-sweep', SWEEP_MS, (_, signal) => this.sweep(signal));
+  }
+
+  async sweep(signal?: AbortSignal): Promise<void> {
+    const call = await this.dispatcher.internalCall('approvals');
+    while ((await call.db.transaction(() => this.sweepBatch(call))) === BATCH) signal?.throwIfAborted();
+    await this.store.forgetOld(call.db);
+  }
+
+  private async sweepBatch(call: CallContext): Promise<number> {
+    const runOut = await this.store.lockRunOut(call.db, BATCH);
+    for (const approval of runOut) {
+      await this.store.releaseInputs(call, approval);
+      if (approval.state !== 'expired') continue;
+      await this.store.setState(call, approval.id, 'expired');
+      const data = { requested_by: approval.principal };
+      this.trail.append(call, ApprovalEvents.approval_expired, { subject: subjectOf(approval), data });
+    }
+    return runOut.length;
+  }
+}

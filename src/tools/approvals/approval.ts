@@ -1,0 +1,68 @@
+import type { JsonObject, Subject } from '../../kernel/index.js';
+
+export const STATES = ['pending', 'approved', 'denied', 'used', 'expired'] as const;
+export type ApprovalState = (typeof STATES)[number];
+
+/** The arguments that repeat a call. */
+export interface ShownRequest {
+  readonly params: JsonObject;
+  /** Set if parameters were left out for their size. The input `params` then holds them all. */
+  readonly params_incomplete?: true;
+  readonly files?: readonly { path: string; element: string; name: string; sha256: string }[];
+  readonly into?: string;
+}
+
+/** Something that an approver can download. */
+export interface ShownInput {
+  /** Where it stands in the call, such as `params.goods` or `files.0`. */
+  readonly field: string;
+  readonly name: string;
+  readonly rows?: number;
+  readonly size: number;
+  readonly sha256: string;
+  /** It is a copy with the secret fields masked, and not the very bytes. */
+  readonly masked?: true;
+}
+
+export interface Approval {
+  readonly id: string;
+  readonly principal: string;
+  readonly profile: string;
+  readonly unit: string;
+  readonly command: string;
+  readonly revision: string;
+  readonly request: ShownRequest;
+  readonly inputs: readonly ShownInput[];
+  readonly kept: readonly string[];
+  readonly state: ApprovalState;
+  readonly requested_at: Date;
+  readonly expires_at: Date;
+  readonly decided_by: string | null;
+  readonly decided_at: Date | null;
+  readonly note: string | null;
+  readonly call_id: string | null;
+}
+
+export function subjectOf({ id, unit, command }: Approval): Subject {
+  return { approval_id: id, unit, command };
+}
+
+export function outlineOf({ id, state, unit, command, expires_at, note }: Approval) {
+  return { approval_id: id, state, unit, command, expires_at: expires_at.toISOString(), note: note ?? undefined };
+}
+
+export function approverView(approval: Approval) {
+  const { id, principal, profile, revision, request, inputs, kept } = approval;
+  return {
+    ...outlineOf(approval),
+    principal,
+    profile,
+    revision,
+    ...request,
+    inputs: inputs.map((input, index) => ({ ...input, download: kept[index] && `/approvals/${id}/inputs/${index}` })),
+    requested_at: approval.requested_at.toISOString(),
+    decided_by: approval.decided_by ?? undefined,
+    decided_at: approval.decided_at?.toISOString(),
+    call_id: approval.call_id ?? undefined,
+  };
+}

@@ -1,0 +1,62 @@
+import { Injectable, UseGuards } from '@nestjs/common';
+import { Action, CallContext } from '../../actions/index.js';
+import { ApprovalInput, DenyInput, DownloadInput, ListApprovalsInput } from './approvals.inputs.js';
+import { DeciderGuard } from './decider.guard.js';
+import { Decisions } from './decisions.js';
+
+const reading = { scope: 'approvals:decide', effect: 'read' } as const;
+const deciding = { scope: 'approvals:decide', effect: 'overwrite' } as const;
+
+/** They are for people, so no MCP tool offers them. */
+@Injectable()
+export class ApprovalsActions {
+  constructor(private readonly decisions: Decisions) {}
+
+  @Action({
+    ...reading,
+    name: 'approvals.list',
+    summary: 'The requests for the commands under `approves`, newest first.',
+    route: 'GET /approvals',
+  })
+  list(call: CallContext, input: ListApprovalsInput) {
+    return this.decisions.list(call, input);
+  }
+
+  @Action({ ...reading, name: 'approvals.get', summary: 'Who asks for what.', route: 'GET /approvals/:id' })
+  get(call: CallContext, { id }: ApprovalInput) {
+    return this.decisions.get(call, id);
+  }
+
+  @Action({
+    ...reading,
+    name: 'approvals.download',
+    summary: "Stream one of a request's inputs, as it was when the request was made.",
+    route: 'GET /approvals/:id/inputs/:index',
+    download: 'application/octet-stream',
+  })
+  download(call: CallContext, input: DownloadInput) {
+    return this.decisions.download(call, input);
+  }
+
+  @Action({
+    ...deciding,
+    name: 'approvals.approve',
+    summary: 'Let the caller make this call, once.',
+    route: 'POST /approvals/:id/approve',
+  })
+  @UseGuards(DeciderGuard)
+  approve(call: CallContext, { id }: ApprovalInput) {
+    return this.decisions.decide(call, id, 'approved');
+  }
+
+  @Action({
+    ...deciding,
+    name: 'approvals.deny',
+    summary: 'Deny a request, or withdraw an approval that is not yet used.',
+    route: 'POST /approvals/:id/deny',
+  })
+  @UseGuards(DeciderGuard)
+  deny(call: CallContext, { id, note }: DenyInput) {
+    return this.decisions.decide(call, id, 'denied', note);
+  }
+}

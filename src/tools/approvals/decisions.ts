@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import { Download, type CallContext } from '../../actions/index.js';
+import { decodeCursor, Errors, pageOf } from '../../kernel/index.js';
+import { Trail } from '../../trail/index.js';
+import { Workspace } from '../workspace/index.js';
+import { ApprovalErrors, ApprovalEvents } from './approval-declarations.js';
+import { ApprovalStore } from './approval-store.js';
+import { approverView, subjectOf, type Approval } from './approval.js';
+import type { DownloadInput, ListApprovalsInput } from './approvals.inputs.js';
+
+/** An approval can be withdrawn until it is used. A denial is final. */
+const DECISIONS = {
+  approved: { from: ['pending'], event: ApprovalEvents.approval_granted },
+  denied: { from: ['pending', 'approved'], event: ApprovalEvents.approval_denied },
+};
+
+/** The approver's side. */
+@Injectable()
+export class Decisions {
+  constructor(
+    private readonly store: ApprovalStore,
+    private readonly workspace: Workspace,
+    private readonly trail: Trail,
+  ) {}
+
+  async list(call: CallContext, { state, limit, cursor }: ListApprovalsInput) {
+    const [before] = decodeCursor(cursor, 'string') ?? [];
+    const rows = await this.store.decidable(call, { state, before, limit: limit + 1 });
+    const page = pageOf(rows, { limit, replyBytes: call.replyBytes, view: approverView, position: ({ id }) => [id] });
+    return { approvals: page.items, next_cursor: page.next_cursor };
+  }
+
+  async get(call: CallContext, id: string) {
+    return approverView(await this.visible(call, id));
+  }
+
+  async download(call: CallContext, { id, index }: DownloadInput): Promise<Download> {
+    const { inputs, kept } = await this.visible(call, id);
+    const [input, keptId] = [inputs[index], kept[index]];
+    if (!input || keptId === undefined) throw Errors.not_found();
+    const content = await this.workspace.openKept(call, keptId);
+    return new Download(content.read(), { size: input.size, sha256: input.sha256, fileName: input.name });
+  }
+
+  async decide(call: CallContext, id: string, state: keyof typeof DECISIONS, note?: string) {
+    const approval = await this.visible(call, id, { lock: true });
+    const { from, event } = DECISIONS[state];
+    if (!from.includes(approval.state)) throw ApprovalErrors.approval_closed({ state: approval.state });
+
+    await this.store.decide(call, id, state, note);
+    if (state === 'denied') await this.store.releaseInputs(call, approval);
+    this.trail.append(call, event, { subject: subjectOf(approval), data: { requested_by: approval.principal, note } });
+    return this.get(call, id);
+  }
+
+  async visible(call: CallContext, id: string, options?: { lock: boolean }): Promise<Approval> {
+    const approval = await this.store.find(call.db, id, options);
+    if (!approval) throw Errors.not_found();
+    if (call.caller.profile.covers('approves', approval.unit, approval.command)) return approval;
+    throw Errors.not_found().concealing(subjectOf(approval));
+  }
+}

@@ -1,0 +1,86 @@
+import { posix } from 'node:path';
+import { Injectable } from '@nestjs/common';
+import { isJsonObject, jsonBytes, setOwn, type JsonObject } from '../../kernel/index.js';
+import { schemaOfKey, type JsonSchema } from '../../schema/index.js';
+import { isReference } from '../calls/input-files.js';
+import type { ValidRows } from '../calls/row-source.js';
+import { MASK, Secrets } from '../calls/secrets.js';
+import type { ValidCall } from '../calls/valid-call.js';
+import { Workspace, type Content } from '../workspace/index.js';
+import type { ShownInput, ShownRequest } from './approval.js';
+
+const SHOWN_PARAMS_BYTES = 16 * 1024;
+
+export interface Exhibit extends Omit<ShownInput, 'size' | 'sha256'> {
+  readonly content: Content;
+}
+
+/** Lays a call out for a person to read, and for its caller to repeat. No secret gets in, nor the hash of one. */
+@Injectable()
+export class Exhibits {
+  constructor(private readonly workspace: Workspace) {}
+
+  async of(valid: ValidCall): Promise<{ request: ShownRequest; exhibits: Exhibit[] }> {
+    const params: JsonObject = {};
+    const exhibits: Exhibit[] = [];
+    for (const name of Object.keys(valid.params.identity)) {
+      const schema = schemaOfKey(valid.command.signature.schema, name) ?? {};
+      if (schema['x-caller']) continue;
+      setOwn(params, name, shownValue(valid, name, schema));
+      const exhibit = await this.ofParameter(valid, name, schema);
+      if (exhibit) exhibits.push(exhibit);
+    }
+
+    const shown = fitted(params);
+    if (shown.params_incomplete) {
+      const content = await this.workspace.stage(valid.call, [JSON.stringify(params)]);
+      exhibits.push({ field: 'params', name: 'params.json', content });
+    }
+    exhibits.push(...valid.attachments.map(({ name, content }, index) => ({ field: `files.${index}`, name, content })));
+    const files = valid.attachments.map(({ content, ...entry }) => ({ ...entry, sha256: content.sha256 }));
+    return { request: { ...shown, files: files.length > 0 ? files : undefined, into: valid.into }, exhibits };
+  }
+
+  private async ofParameter(valid: ValidCall, name: string, schema: JsonSchema): Promise<Exhibit | undefined> {
+    const { call, command, params } = valid;
+    const [field, file, value] = [`params.${name}`, params.files.get(name), params.identity[name]];
+    const stream = command.signature.rowReader(name) && ((params.value as JsonObject)[name] as ValidRows<object>);
+    if (schema.writeOnly || !(file ?? stream)) return undefined;
+
+    const rows = stream?.count ?? (Array.isArray(value) ? value.length : undefined);
+    const masked = Secrets.within(schema) || undefined;
+    if (file && !masked) return { field, name: posix.basename(file.path), rows, content: file.content };
+    const lines = stream
+      ? maskedLines(masked ? stream : (params.inlineRows.get(name) ?? []), schema.items)
+      : maskedLines([value], schema);
+    const content = await this.workspace.stage(call, lines);
+    return { field, name: `${name}.${stream ? 'jsonl' : 'json'}`, rows, masked, content };
+  }
+}
+
+/** The parameter as its caller would send it again. */
+function shownValue({ params }: ValidCall, name: string, schema: JsonSchema): unknown {
+  const [file, rows, secret] = [params.files.get(name), params.inlineRows.get(name), Secrets.within(schema)];
+  if (file) return { file: file.path, columns: file.columns, sha256: secret ? undefined : file.content.sha256 };
+  // Which part of a row is secret is known only once it is normalised, and these are as they were sent.
+  if (rows) return secret ? MASK : rows;
+  const value = new Secrets().redact(params.identity[name], schema);
+  const looksSpecial = isReference(value, schema) || (isJsonObject(value) && Object.keys(value).join() === 'literal');
+  return looksSpecial ? { literal: value } : value;
+}
+
+async function* maskedLines(values: AsyncIterable<unknown> | Iterable<unknown>, schema: JsonSchema | undefined) {
+  for await (const value of values) {
+    const json = JSON.stringify(value);
+    yield `${schema && Secrets.within(schema) ? JSON.stringify(new Secrets().redact(JSON.parse(json), schema)) : json}\n`;
+  }
+}
+
+/** Leaves out the largest parameters until the rest fit. */
+function fitted(params: JsonObject): Pick<ShownRequest, 'params' | 'params_incomplete'> {
+  if (jsonBytes(params) <= SHOWN_PARAMS_BYTES) return { params };
+  const sized = Object.entries(params).map((entry) => ({ entry, bytes: jsonBytes(entry) }));
+  let room = SHOWN_PARAMS_BYTES;
+  const fitting = sized.sort((a, b) => a.bytes - b.bytes).filter(({ bytes }) => (room -= bytes) >= 0);
+  return { params: Object.fromEntries(fitting.map(({ entry }) => entry)), params_incomplete: true };
+}
