@@ -45,7 +45,7 @@ describe.each([
   ['the 2.x client on revision 2026-07-28', connectModern],
   ["the Inspector's CLI", inspector],
 ])('an agent reprices the shop, through %s', (_, connect) => {
-  let server, admin, client, run, record;
+  let server, admin, client, run, record, imported;
   const call = async (tool, args) => {
     const reply = await client.call(tool, args);
     expect(reply).toMatchObject({ ok: true });
@@ -99,12 +99,17 @@ describe.each([
     expect(tables[0].head[0]).toEqual(GOODS[0]);
   });
 
-  it('feeds that file to another command', async () => {
-    const { detail, call_id } = await shop('import', { params: { goods: { file: JOB_FILE } } });
+  it('feeds that file to another command, once a person approves', async () => {
+    const params = { goods: { file: JOB_FILE } };
+    const { approval_id } = await client.call('tool_run', { unit: 'SHOP_GOODS', command: 'import', params });
+    await admin.rest(`POST /approvals/${approval_id}/approve`);
 
-    expect(detail).toEqual({ imported: 250 });
-    expect((await admin.rest(`GET /audit/trace?call_id=${call_id}`)).events).toMatchObject([
-      { type: 'tool_run', outcome: 'ok', actor: { principal: 'pricing-bot', profile: 'pricing' } },
+    imported = await shop('import', { params, approval_id });
+
+    const { events } = await admin.rest(`GET /audit/trace?call_id=${imported.call_id}`);
+    expect(imported.detail).toEqual({ imported: 250 });
+    expect(events.filter(({ type }) => type === 'tool_run')).toMatchObject([
+      { outcome: 'ok', actor: { principal: 'pricing-bot', profile: 'pricing' } },
     ]);
   });
 
@@ -121,11 +126,18 @@ describe.each([
 
   it('ticks, adds evidence and finishes', async () => {
     await work('tick', { item_id: 'gather' });
-    await work('tick', { item_id: 'import' });
+    await work('tick', { item_id: 'import', call_id: imported.call_id });
     await work('evidence', { item_id: 'import', kind: 'note', value: '250 goods' });
     await work('finish', { outcome: 'completed' });
 
-    expect(run).toMatchObject({ open: false, outcome: 'completed', evidence: [{ kind: 'note', value: '250 goods' }] });
+    expect(run).toMatchObject({
+      open: false,
+      outcome: 'completed',
+      evidence: [
+        { kind: 'call', value: imported.call_id },
+        { kind: 'note', value: '250 goods' },
+      ],
+    });
   });
 
   it('records what it learned, deletes that record and brings it back', async () => {
