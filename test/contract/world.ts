@@ -3,7 +3,14 @@ import { sql } from '../support/server.js';
 
 let worlds = 0;
 
-export const AGENT_SCOPES = ['tools:write', 'scripts:run', 'runbooks:write', 'records:write', 'audit:read'];
+export const AGENT_SCOPES = [
+  'tools:write',
+  'scripts:run',
+  'runbooks:write',
+  'records:write',
+  'audit:read',
+  'approvals:decide',
+];
 
 /** A lane, a target and a workspace full of things that belong to one owner, named as arguments name them. */
 export async function createWorld(server) {
@@ -16,7 +23,7 @@ export async function createWorld(server) {
   await ok(server.admin.rest(`PUT /lanes/${lane}`, {}));
   await ok(server.admin.rest('PUT /recipes/private', { topic: 'Private', checklist: [{ id: 'step', text: 'Do it' }] }));
   await ok(server.admin.rest(`PUT /targets/${target}`, { recipe_id: 'private' }));
-  const grants = { commands: ['SHOP_*'], targets: [target], home_lane: lane, can_reassign: true };
+  const grants = { commands: ['SHOP_*'], approves: ['SHOP_*'], targets: [target], home_lane: lane, can_reassign: true };
   const owner = await server.agent({ scopes: AGENT_SCOPES, ...grants });
 
   const records = ['private one', 'private two'].map((content) => ({ content, properties: ['private:yes'] }));
@@ -27,8 +34,13 @@ export async function createWorld(server) {
   const [{ event_id }] = (await ok(owner.rest(`GET /audit/trace?sr_id=${sr_ids[0]}`))).events;
   const { file: path, ref } = tables.currency;
 
+  const asker = await server.agent({ scopes: ['tools:write'], commands: ['SHOP_*'], needs_approval: ['*'] });
+  const goods = [{ sku: 'private', name: 'Private', price: 1, currency: 'EUR' }];
+  const { approval_id } = await asker.rest('POST /tools/SHOP_GOODS/import', { params: { goods } });
+  expect(approval_id).toBeDefined();
+
   const things = { lane, target, sr_id: sr_ids[0], other_id: sr_ids[1], correction_id, run_id, call_id, event_id };
-  return { owner, things: { ...things, unit: 'SHOP_CURRENCY', path, ref } };
+  return { owner, things: { ...things, unit: 'SHOP_CURRENCY', path, ref, approval_id } };
 }
 
 /** Names of the same form, for things that do not exist. */
@@ -54,6 +66,7 @@ export function argumentsFor(action, things) {
     },
     ...{ properties: ['a:b'], records: [{ content: 'text', assign_lane: things.lane }] },
   };
+  if (action.id.startsWith('approvals.')) Object.assign(filler, { id: things.approval_id, index: 0 });
   const special = {
     script_run: { code: `await purser.run('${things.unit}', 'list')` },
     'e_audit.trace': { sr_id: things.sr_id },

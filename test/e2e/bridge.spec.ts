@@ -252,6 +252,31 @@ it('carries a call over a lost reply and a closed port, and runs it once', async
   proxy.close();
 });
 
+it('runs an approved call from a new bridge that knows only what tool_list says', async () => {
+  await rest('PUT', '/profiles/careful', { scopes: ['tools:write'], commands: ['SHOP_*'], needs_approval: ['*'] });
+  const env = { PURSER_KEY: (await rest('POST', '/keys', { principal: 'careful', profiles: ['careful'] })).key };
+  const cwd = project({ 'photo.txt': 'A photo.', 'other.jsonl': jsonl([good(1)]) });
+  const first = await connect(cwd, { env });
+  const asked = [
+    await first.load({ file: 'goods.jsonl' }),
+    await first.goods('attach', { files: [{ path: 'photo.txt', element: good(0).sku }] }),
+  ];
+  expect(await first.load({ file: 'goods.jsonl' })).toEqual(asked[0]);
+  for (const { approval_id } of asked) await rest('POST', `/approvals/${approval_id}/approve`, {});
+
+  const { call } = await connect(cwd, { env });
+  const [attach, load] = (await call('tool_list', {})).approvals;
+  const repeat = ({ unit, command, params, files, approval_id }) =>
+    call('tool_run', { unit, command, params, files, approval_id });
+
+  expect(load).toMatchObject({ state: 'approved', params: { goods: { file: join(cwd, 'goods.jsonl') } } });
+  expect((await repeat({ ...load, params: { goods: { file: 'other.jsonl' } } })).error).toBe('approval_required');
+  const { detail, call_id } = await repeat(load);
+  expect(detail).toEqual({ imported: ROWS });
+  expect(await repeat(load)).toEqual({ ok: false, error: 'approval_used', call_id });
+  expect(await repeat(attach)).toMatchObject({ ok: true });
+});
+
 it('says that there is no server, and works again after a restart', async () => {
   const early = await connect(project());
   await early.mcp.listTools();

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { invalidArguments } from '../../kernel/common-errors.js';
 import type { JsonObject } from '../../kernel/json.js';
+import { ApprovalPaths } from './approval-paths.js';
 import { uploadAttachments } from './attachments.js';
 import { CommandFacts } from './command-facts.js';
 import { Downloads } from './downloads.js';
@@ -27,6 +28,7 @@ export class Relay {
   private readonly ledger: JobLedger;
   private readonly downloads: Downloads;
   private readonly files: FilesTool;
+  private readonly approvalPaths: ApprovalPaths;
   /** The latest listing, which says what the caller's scopes open. */
   private known: Tool[] = [];
 
@@ -39,6 +41,7 @@ export class Relay {
     this.ledger = new JobLedger(folders);
     this.downloads = new Downloads(this.remote, folders, new Jobs(this.ledger));
     this.files = new FilesTool(folders, this.ledger);
+    this.approvalPaths = new ApprovalPaths(folders);
   }
 
   /** Clears up after a bridge that crashed. Asking for the tools also reports a wrong key or address at once. */
@@ -66,6 +69,7 @@ export class Relay {
     const tool = this.tool(name);
     if (!tool) return this.upstream.call(name, args, task, false);
     if (name === 'files') return { ok: true, ...(await this.files.run(args, this.fileActions())) };
+    if (name === 'tool_list') return this.approvalPaths.localised(await this.send(tool, args, task));
 
     const takesKey = tool.inputSchema.properties.idempotency_key && (args.idempotency_key ?? '') === '';
     const keyed = takesKey ? { ...args, idempotency_key: randomUUID() } : args;
@@ -101,6 +105,7 @@ export class Relay {
     try {
       const args = await upload(uploads);
       const reply = uploads.localised(await this.send(tool, args, task));
+      await this.approvalPaths.note(reply, uploads).catch(warn);
       return await this.downloads.bring(reply, into, task).then(
         () => reply,
         // The command has run. The same call with this key fetches its tables, and does not run it again.

@@ -11,8 +11,8 @@ import type { Task } from './task.js';
 
 /** The files of one call, in a folder of its own on the server, for as long as the call lasts. */
 export class Uploads {
-  private readonly name = claimName();
-  private readonly localPaths = new Map<string, string>();
+  readonly name = claimName();
+  readonly localPaths = new Map<string, string>();
   private readonly remotePaths = new Map<string, string>();
 
   constructor(
@@ -55,11 +55,7 @@ export class Uploads {
 
   /** The reply with local paths wherever it names an upload. */
   localised(reply: Reply): Reply {
-    let json = JSON.stringify(reply);
-    for (const [remotePath, path] of this.localPaths) {
-      json = json.replaceAll(remotePath, () => JSON.stringify(path).slice(1, -1));
-    }
-    return JSON.parse(json) as Reply;
+    return withLocalPaths(reply, this.localPaths);
   }
 
   /** Also for a call that was cancelled. What cannot be deleted now is left to the next sweep. */
@@ -69,6 +65,12 @@ export class Uploads {
     }
     releaseName(this.name);
   }
+}
+
+export function withLocalPaths(reply: Reply, paths: Iterable<[remote: string, local: string]>): Reply {
+  let json = JSON.stringify(reply);
+  for (const [remote, local] of paths) json = json.replaceAll(remote, () => JSON.stringify(local).slice(1, -1));
+  return JSON.parse(json) as Reply;
 }
 
 /** Deletes the uploads that no call is using any more. A failure here must not cost a call. */

@@ -8,7 +8,9 @@ export interface ShownRequest {
   readonly params: JsonObject;
   /** Set if parameters were left out for their size. The input `params` then holds them all. */
   readonly params_incomplete?: true;
-  readonly files?: readonly { path: string; element: string; name: string; sha256: string }[];
+  readonly files?: readonly { path: string; element: string; name: string }[];
+  /** The SHA-256 of each of `files`. They stand apart, so that `files` can be sent as it is. */
+  readonly file_hashes?: readonly string[];
   readonly into?: string;
 }
 

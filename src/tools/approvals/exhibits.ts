@@ -37,8 +37,9 @@ export class Exhibits {
       exhibits.push({ field: 'params', name: 'params.json', content });
     }
     exhibits.push(...valid.attachments.map(({ name, content }, index) => ({ field: `files.${index}`, name, content })));
-    const files = valid.attachments.map(({ content, ...entry }) => ({ ...entry, sha256: content.sha256 }));
-    return { request: { ...shown, files: files.length > 0 ? files : undefined, into: valid.into }, exhibits };
+    const files = valid.attachments.map(({ path, element, name }) => ({ path, element, name }));
+    const file_hashes = valid.attachments.map(({ content }) => content.sha256);
+    return { request: { ...shown, ...(files.length > 0 && { files, file_hashes }), into: valid.into }, exhibits };
   }
 
   private async ofParameter(valid: ValidCall, name: string, schema: JsonSchema): Promise<Exhibit | undefined> {
