@@ -19,7 +19,7 @@ export function meetsPins(
   command: CommandDefinition | undefined,
   limits: InputLimits,
 ): boolean {
-  return Object.entries(pinned).every(([name, pin]) => {
+  return Object.entries(pinned).every(([name, pin]: [string, unknown]) => {
     const schema = command && schemaOfKey(command.signature.schema, name);
     const [recorded, hash] = [own(call.params, name), own(call.param_hashes, name)];
     // Nothing is kept of a secret that could be compared.
