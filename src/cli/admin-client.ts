@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { NestFactory } from '@nestjs/core';
 import { ActionRegistry, Dispatcher, type ActionOptions, type Reply } from '../actions/index.js';
 import { explainRefusal } from '../config/index.js';
@@ -18,6 +20,9 @@ export async function asAdmin(flags: AdminFlags, work: (client: AdminClient) => 
   const run = (send: Send) =>
     work(async <Fields>(route: Route, args: JsonObject = {}) => {
       const { ok, error, ...fields } = await send(route, args);
+      if (error === 'not_found') throw new SetupError(`${String(args.name ?? args.id ?? route)} does not exist.`);
+      if (error === 'forbidden' && !fields.header) throw new SetupError("The key in PURSER_KEY is not an admin's.");
+      if (error === 'unavailable') throw new SetupError('The database cannot serve now. Try again later.');
       if (!ok) throw new PurserError(error, fields);
       return fields as Fields;
     });
@@ -30,6 +35,9 @@ export async function asAdmin(flags: AdminFlags, work: (client: AdminClient) => 
 
 async function onDatabase(flags: AdminFlags, run: (send: Send) => Promise<void>): Promise<void> {
   const settings = settingsOf(flags);
+  if (settings.database.url === undefined && !existsSync(join(settings.data_dir, 'database'))) {
+    console.error(`purser: ${resolve(settings.data_dir)} has no database, so a new one is made. Did you mean --data?`);
+  }
   // With no conf folder nothing is seeded, so a diff still finds what a start would add.
   const options = { ...settings, conf_dir: undefined, log: { level: 'warn' }, plugins: await loadPlugins(settings) };
   const app = await NestFactory.createApplicationContext(PurserModule.forRoot(options), {

@@ -1,9 +1,14 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { SetupError } from '../kernel/errors.js';
+import { codeOf, SetupError } from '../kernel/errors.js';
 import { createProgram } from './program.js';
 
 const USAGE_ERROR = 2;
+
+// A reader such as `head` may close the pipe early, which is no fault of ours.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') throw error;
+});
 
 try {
   await createProgram().parseAsync();

@@ -1,5 +1,13 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document, type Scalar } from 'yaml';
-import { messageOf, PurserError, setOwn, SetupError, type FieldProblem, type JsonObject } from '../kernel/index.js';
+import {
+  Errors,
+  messageOf,
+  PurserError,
+  setOwn,
+  SetupError,
+  type FieldProblem,
+  type JsonObject,
+} from '../kernel/index.js';
 import { describeProblem, joinPath, schemaOfKey, type JsonSchema } from '../schema/index.js';
 import { fromSpelling } from './spelling.js';
 import { readTextFile } from './text-file.js';
@@ -105,5 +113,8 @@ export function explainRefusal(error: unknown, locate: (key: string) => string):
   if (!(error instanceof PurserError) || error.code === 'unavailable') return error;
   const problems = error.fields.fields as FieldProblem[] | undefined;
   const lines = problems?.map((problem) => `${locate(problem.field)} ${describeProblem(problem)}.`);
-  return new SetupError(lines?.join('\n') ?? `${locate('')} is refused: ${error.code} ${JSON.stringify(error.fields)}`);
+  if (lines) return new SetupError(lines.join('\n'));
+  const fields = Object.entries(error.fields).map(([name, value]) => `${name} ${JSON.stringify(value)}`);
+  const summary = error.code in Errors ? ` ${Errors[error.code as keyof typeof Errors].spec.summary}` : '';
+  return new SetupError(`${locate('')} is refused (${[error.code, ...fields].join(', ')}).${summary}`);
 }

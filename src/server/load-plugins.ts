@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { resolve as resolveImport } from 'import-meta-resolve';
 import type { Settings } from '../config/index.js';
-import { isJsonObject, messageOf, SetupError } from '../kernel/index.js';
+import { isJsonObject, messageOf, packageFile, SetupError } from '../kernel/index.js';
 import type { Plugin } from '../purser.module.js';
 
 /** Imports the files and packages that `plugins` names, as a module in the conf folder would. */
@@ -12,7 +12,9 @@ export async function loadPlugins({ plugins, conf_dir = '.' }: Settings): Promis
   for (const name of plugins) {
     let exported: unknown;
     try {
-      exported = ((await import(locate(name, conf_dir))) as { default?: unknown }).default;
+      const url = locate(name, conf_dir);
+      assertOneCopy(url);
+      exported = ((await import(url)) as { default?: unknown }).default;
     } catch (error) {
       throw new SetupError(`The plugin ${name} cannot be loaded from ${conf_dir}: ${messageOf(error)}`, {
         cause: error,
@@ -32,4 +34,25 @@ function locate(name: string, confDir: string): string {
   const file = resolve(confDir, name);
   if (/\.[cm]?js$/.test(name) && existsSync(file)) return pathToFileURL(file).href;
   return resolveImport(name, pathToFileURL(resolve(confDir, 'settings.yaml')).href);
+}
+
+/** What a second copy's decorators declare would be invisible here, and the plugin would load and do nothing. */
+function assertOneCopy(pluginUrl: string): void {
+  const ours = pathToFileURL(packageFile('package.json')).href;
+  for (const name of ['purser', '@nestjs/common']) {
+    const theirs = tryResolve(name, pluginUrl);
+    if (theirs === undefined || theirs === tryResolve(name, ours)) continue;
+    throw new Error(
+      `it would load a second copy of ${name}, from ${fileURLToPath(theirs)}. ` +
+        'Run the purser that is installed beside the plugin, or install the plugin beside this one.',
+    );
+  }
+}
+
+function tryResolve(name: string, from: string): string | undefined {
+  try {
+    return resolveImport(name, from);
+  } catch {
+    return undefined;
+  }
 }

@@ -47,8 +47,8 @@ export function folderWith(files = {}) {
 }
 
 /** Starts `purser serve`, and waits for its banner. */
-export async function serve(args = [], env = {}) {
-  const child = spawn(process.execPath, [PURSER, 'serve', '--port', '0', ...args], { env: { ...inherited, ...env } });
+export async function serve(args = [], env = {}, command = PURSER) {
+  const child = spawn(process.execPath, [command, 'serve', '--port', '0', ...args], { env: { ...inherited, ...env } });
   const exited = once(child, 'exit');
   const stop = async (signal: NodeJS.Signals = 'SIGTERM') => {
     child.kill(signal);

@@ -1,0 +1,68 @@
+import { execSync } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { messageOf, SetupError } from '../../kernel/errors.js';
+import { packageFile, VERSION } from '../../kernel/package.js';
+
+type Entries = Record<string, string | undefined>;
+
+interface Manifest {
+  type?: string;
+  scripts?: Entries;
+  dependencies?: Entries;
+  devDependencies?: Entries;
+  peerDependencies?: Entries;
+}
+
+const SCRIPTS = {
+  build: 'tsc',
+  test: 'tsc && node --test dist/plugin.test.js',
+  start: 'tsc && purser serve',
+};
+/** What `npm init` writes for a project with no tests. */
+const NO_TEST = 'no test specified';
+
+/** Writes the plugin's package.json, or adds to the one that installing Purser left, changing nothing that is in it. */
+export function writePluginManifest(folder: string): void {
+  const path = join(folder, 'package.json');
+  const existed = existsSync(path);
+  const theirs = existed ? readManifest(path) : { private: true, type: 'module' };
+  const manifest: Manifest = { type: 'module', ...theirs };
+  const { peerDependencies: peers = {}, devDependencies: tools = {} } = readManifest(packageFile('package.json'));
+  const has = { ...manifest.dependencies, ...manifest.devDependencies, ...manifest.peerDependencies };
+  const lacking = (names: string[], versions: Entries) =>
+    Object.fromEntries(names.filter((name) => !(name in has)).map((name) => [name, versions[name]]));
+
+  if (manifest.scripts?.test?.includes(NO_TEST)) delete manifest.scripts.test;
+  manifest.scripts = { ...SCRIPTS, ...manifest.scripts };
+  manifest.dependencies = {
+    ...manifest.dependencies,
+    ...lacking(['@nestjs/common', 'class-validator'], peers),
+    ...(!('purser' in has) && { purser: `file:${packInto(folder)}` }),
+  };
+  manifest.devDependencies = { ...manifest.devDependencies, ...lacking(['@types/node', 'typescript'], tools) };
+  writeFileSync(path, `${JSON.stringify(manifest, null, 2)}\n`);
+  console.log(`${existed ? 'added to' : 'wrote   '} ${path}`);
+}
+
+function readManifest(path: string): Manifest {
+  try {
+    return JSON.parse(readFileSync(path, 'utf8').replace(/^\ufeff/, '')) as Manifest;
+  } catch (error) {
+    throw new SetupError(`${path} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+/** A version range would fetch whatever a registry has under our name, and a link would load Nest twice. */
+function packInto(folder: string): string {
+  try {
+    // The folder goes by a variable, so that no shell reads it.
+    const env = { ...process.env, npm_config_pack_destination: resolve(folder) };
+    execSync('npm pack --ignore-scripts', { cwd: packageFile(''), env, stdio: 'pipe' });
+  } catch (error) {
+    throw new SetupError(`Purser cannot be packed into ${folder}. Install it there first. ${messageOf(error)}`);
+  }
+  const tarball = `purser-${VERSION}.tgz`;
+  console.log(`wrote    ${join(folder, tarball)}`);
+  return tarball;
+}

@@ -1,0 +1,2 @@
+# Where records live. This one is open: it takes any labels.
+notes: {}
