@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Keyring } from '../../config/index.js';
-import { canonicalJson } from '../../kernel/index.js';
+import { canonicalJson, sha256 } from '../../kernel/index.js';
 import { Trail } from '../../trail/index.js';
 import { eventOf, fingerprintOf, type ValidCall } from '../calls/valid-call.js';
 import { ApprovalErrors, ApprovalEvents } from './approval-declarations.js';
@@ -23,7 +22,6 @@ export function needsApproval({ call, command }: ValidCall): boolean {
 export class ApprovalGate {
   constructor(
     private readonly store: ApprovalStore,
-    private readonly keyring: Keyring,
     private readonly trail: Trail,
   ) {}
 
@@ -58,9 +56,9 @@ export class ApprovalGate {
     if (approval) await this.store.releaseInputs(call, approval);
   }
 
-  /** Keyed, so that nobody can test guesses at a secret against the database. `into` only says where answers go. */
+  /** `into` is left out, because it only says where answers go. */
   private fingerprint(valid: ValidCall): string {
     const covered = { ...fingerprintOf(valid), into: undefined, revision: valid.command.revision };
-    return this.keyring.sign('approval', canonicalJson([valid.call.caller.principal, valid.call.profileId, covered]));
+    return sha256(canonicalJson([valid.call.caller.principal, valid.call.profileId, covered]));
   }
 }

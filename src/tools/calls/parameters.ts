@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { CallContext } from '../../actions/index.js';
-import { Settings } from '../../config/index.js';
+import { Keyring, Settings } from '../../config/index.js';
 import {
   canonicalJson,
   invalidArguments,
@@ -24,6 +24,8 @@ export interface ValidParams {
   readonly value: object;
   /** What makes two calls the same: values and file contents, but not where a file lies. */
   readonly identity: JsonObject;
+  /** A hash of `identity`. It is keyed if that holds a secret, or a reader of the database could test guesses. */
+  readonly fingerprint: string;
   /** What the audit event says. */
   readonly record: JsonObject;
   /** The hash of each value that `record` does not hold itself, because it is long or came from a file. */
@@ -44,6 +46,7 @@ export function identityOf({ caller }: CallContext): CommandContext['caller'] {
 export class Parameters {
   constructor(
     private readonly files: InputFiles,
+    private readonly keyring: Keyring,
     private readonly settings: Settings,
   ) {}
 
@@ -72,7 +75,9 @@ export class Parameters {
         if (record[name] !== redacted && !Secrets.within(schema)) setOwn(hashes, name, sha256(canonicalJson(redacted)));
       }
     }
-    return { value, identity, record, hashes, secrets, files, inlineRows };
+    const json = canonicalJson(identity);
+    const fingerprint = secrets.found ? this.keyring.sign('parameters', json) : sha256(json);
+    return { value, identity, fingerprint, record, hashes, secrets, files, inlineRows };
   }
 
   /** Replaces references and literals by their values. Rows are set aside, and `true` stands in for them. */

@@ -15,6 +15,10 @@ export class Secrets {
     return writeOnly === true || parts.some((part) => typeof part === 'object' && Secrets.within(part));
   }
 
+  get found(): boolean {
+    return this.spellings.size > 0 || this.inRows;
+  }
+
   /** The value with its secret parts masked. */
   redact(value: unknown, schema: JsonSchema | undefined): unknown {
     if (!schema || !Secrets.within(schema)) return value;
@@ -38,7 +42,7 @@ export class Secrets {
 
   /** A copy of what a command threw that is safe to log. */
   scrub(thrown: unknown, depth = 0): unknown {
-    if (this.spellings.size === 0 && !this.inRows) return thrown;
+    if (!this.found) return thrown;
     const { name = 'Error', stack = '', cause } = (thrown ?? {}) as Partial<Error>;
     const original = messageOf(thrown);
     const frames = stack

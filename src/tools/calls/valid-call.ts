@@ -31,7 +31,7 @@ export function isTransactional({ effect, external }: CommandDefinition): boolea
 /** All that makes two calls the same one. */
 export function fingerprintOf({ command, params, attachments, into }: ValidCall): JsonObject {
   const files = attachments.map(({ element, name, content }) => [element, name, content.sha256]);
-  return { unit: command.unit, command: command.name, params: params.identity, files, into };
+  return { unit: command.unit, command: command.name, params: params.fingerprint, files, into };
 }
 
 /** What each of the call's events says, whatever its outcome. */

@@ -1,4 +1,4 @@
-import { Log } from '../../../src/config/index.js';
+import { Keyring, Log } from '../../../src/config/index.js';
 import { useServer } from '../../support/server.js';
 import { lab, LabPlugin } from './lab.plugin.js';
 import { eventsOf, jsonl, put, rowsOf, run } from './support.js';
@@ -85,6 +85,18 @@ describe('parameters', () => {
       ids: { file: 'ids', sha256 },
       people: { rows: 1 },
     });
+  });
+
+  it('remembers a call with a secret by a keyed hash, which still tells one secret from another', async () => {
+    const sign = jest.spyOn(server.app.get(Keyring), 'sign');
+    const send = (token) =>
+      server.admin.call('tool_run', { unit: 'LAB', command: 'read', params: { token }, idempotency_key: 'secret' });
+
+    const first = await send('1234');
+
+    expect(sign).toHaveBeenCalledWith('parameters', expect.stringContaining('1234'));
+    expect(await send('1234')).toEqual({ ...first, ok: true });
+    expect(await send('1235')).toEqual({ ok: false, error: 'idempotency_conflict' });
   });
 
   it('keeps a secret out of the event and the log, though the error quotes it', async () => {
