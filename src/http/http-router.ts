@@ -25,6 +25,7 @@ export class HttpRouter implements OnModuleInit {
   /** Empty, or a path with a leading slash and no final one. */
   readonly prefix: string;
   private readonly router = createRouter({ maxParamLength: 2048, ignoreTrailingSlash: true });
+  private readonly outsidePrefix = new Map<string, RouteHandler>();
   private readonly underWay = new Set<Promise<void>>();
   private readonly unsent = new Set<Promise<unknown>>();
   private readonly stopListeners: (() => Promise<unknown>)[] = [];
@@ -61,6 +62,11 @@ export class HttpRouter implements OnModuleInit {
     }
   }
 
+  /** Answers GET at exactly this path, for what a standard puts at the root of the host. */
+  addOutsidePrefix(path: string, handler: RouteHandler): void {
+    this.outsidePrefix.set(path, handler);
+  }
+
   /** Stops taking calls, and waits for those under way. */
   private async drain(): Promise<void> {
     this.stopping = true;
@@ -70,18 +76,26 @@ export class HttpRouter implements OnModuleInit {
 
   private claim(request: IncomingMessage, response: ServerResponse): (() => void) | undefined {
     const { url = '', method } = request;
-    if (!url.startsWith(`${this.prefix}/`)) return undefined;
     const queryAt = url.includes('?') ? url.indexOf('?') : url.length;
-    const path = url.slice(this.prefix.length, queryAt);
-    const route = this.router.find(method === 'HEAD' ? 'GET' : (method as (typeof METHODS)[number]), path);
+    const route = this.find(method === 'HEAD' ? 'GET' : (method as (typeof METHODS)[number]), url.slice(0, queryAt));
     if (!route) return undefined;
+    const { path, params, handler } = route;
 
     return () => {
       const exchange = new Exchange(request, response, path, url.slice(queryAt + 1), this.prefix, this.settings);
-      exchange.params = withFinalSlash(route.params, path);
-      const served = this.serve(exchange, route.store as RouteHandler).finally(() => this.underWay.delete(served));
+      exchange.params = withFinalSlash(params, path);
+      const served = this.serve(exchange, handler).finally(() => this.underWay.delete(served));
       this.underWay.add(served);
     };
+  }
+
+  private find(method: (typeof METHODS)[number], wholePath: string) {
+    const handler = method === 'GET' && this.outsidePrefix.get(wholePath);
+    if (handler) return { path: wholePath, params: {}, handler };
+    if (!wholePath.startsWith(`${this.prefix}/`)) return undefined;
+    const path = wholePath.slice(this.prefix.length);
+    const route = this.router.find(method, path);
+    return route && { path, params: route.params, handler: route.store as RouteHandler };
   }
 
   private async serve(exchange: Exchange, handler: RouteHandler): Promise<void> {
