@@ -7,7 +7,7 @@ const swc = {
   },
   module: { type: 'commonjs' },
 };
-const esmOnly = ['@nestjs', 'path-to-regexp', 'cookie', 'canonicalize', 'import-meta-resolve'];
+const esmOnly = ['@nestjs', 'path-to-regexp', 'cookie', 'jose', 'canonicalize', 'import-meta-resolve'];
 
 export default {
   roots: ['src', 'test'],

@@ -7,6 +7,9 @@ export { Declares, defineErrors, defineEvents, Errors, PurserError } from './ker
 export { Doc, IsDay, IsMoment, Secret } from './schema/index.js';
 export { Trail, type AuditEvent } from './trail/index.js';
 
+// Signing in
+export { Authenticator, type Identity } from './access/index.js';
+
 // Tools
 export { Command, CommandRefusal, OutcomeUnknown, FromCaller, NoParams, Rows, Unit } from './tools/index.js';
 export type { AttachedFile, CommandContext, CommandResult, RowStream } from './tools/index.js';

@@ -1,17 +1,19 @@
 import { Global, Module } from '@nestjs/common';
 import { Declares } from '../kernel/index.js';
+import { Credentials } from './credentials.js';
 import { KeyAuthenticator } from './key-authenticator.js';
 import { KeyEntity } from './key.entity.js';
 import { Access1798000002000 } from './migrations/1798000002000-access.js';
+import { OidcAuthenticator } from './oidc/oidc-authenticator.js';
 import { ProfileEntity } from './profile.entity.js';
 import { Profiles } from './profiles.js';
 import { RateLimiter } from './rate-limiter.js';
 import { SCOPES } from './scopes.js';
 import { SignedLinks } from './signed-links.js';
 
-const services = [KeyAuthenticator, Profiles, RateLimiter, SignedLinks];
+const services = [Credentials, KeyAuthenticator, Profiles, RateLimiter, SignedLinks];
 
 @Global()
 @Declares({ scopes: SCOPES, entities: [KeyEntity, ProfileEntity], migrations: [Access1798000002000] })
-@Module({ providers: services, exports: services })
+@Module({ providers: [...services, OidcAuthenticator], exports: services })
 export class AccessModule {}

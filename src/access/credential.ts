@@ -1,10 +1,20 @@
 import type { Profile } from './profile.js';
 
+/** What is kept of a bearer token that is not a key. */
+export interface TokenFacts {
+  /** Tells two tokens of one principal apart. */
+  readonly digest: string;
+  readonly expiresAt?: number;
+  /** Encrypts the token, where its authenticator may withdraw it and so has to be asked again. */
+  readonly seal?: () => string;
+}
+
 /** Who presented a valid key or token. */
 export interface Credential {
   readonly principal: string;
   /** Null for a credential that is not a key. */
   readonly keyId: string | null;
+  readonly token?: TokenFacts;
   /** The first is the default. */
   readonly profiles: readonly [Profile, ...Profile[]];
 }
@@ -21,10 +31,9 @@ export function callerOf(credential: Credential, profile = credential.profiles[0
 }
 
 export function credentialOf(
-  principal: string,
-  keyId: string | null,
+  holder: Omit<Credential, 'profiles'>,
   held: readonly (Profile | undefined)[],
 ): Credential | undefined {
   const [first, ...others] = held.filter((profile) => profile !== undefined);
-  return first && { principal, keyId, profiles: [first, ...others] };
+  return first && { ...holder, profiles: [first, ...others] };
 }

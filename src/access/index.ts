@@ -1,5 +1,7 @@
 export * from './access.module.js';
+export * from './authenticator.js';
 export * from './credential.js';
+export * from './credentials.js';
 export * from './key-authenticator.js';
 export * from './key.entity.js';
 export * from './named.entity.js';

@@ -7,6 +7,7 @@ import type { KeyEntity } from './key.entity.js';
 import { ADMIN_PROFILE } from './profile.js';
 import { Profiles } from './profiles.js';
 
+export const KEY_PREFIX = 'psk_';
 const MOST_CACHED_KEYS = 10_000;
 const ADMIN_KEY_ID = 'admin_key';
 
@@ -27,6 +28,11 @@ export class KeyAuthenticator {
     { admin_key }: Settings,
   ) {
     this.adminKeyHash = admin_key && sha256(admin_key);
+  }
+
+  /** Whether it is meant as a key, valid or not. */
+  recognises(bearer: string): boolean {
+    return bearer.startsWith(KEY_PREFIX) || sha256(bearer) === this.adminKeyHash;
   }
 
   /** Only hashes are compared, so the time that it takes says nothing about a key. */
@@ -52,7 +58,7 @@ export class KeyAuthenticator {
   }
 
   private async adminCredential(db: Session): Promise<Credential | undefined> {
-    return credentialOf('admin', ADMIN_KEY_ID, [await this.profiles.named(db, ADMIN_PROFILE)]);
+    return credentialOf({ principal: 'admin', keyId: ADMIN_KEY_ID }, [await this.profiles.named(db, ADMIN_PROFILE)]);
   }
 
   private async stored(db: Session, column: 'id' | 'hash', value: string): Promise<Credential | undefined> {
@@ -68,6 +74,6 @@ export class KeyAuthenticator {
 
     const { byId } = await this.profiles.get(db);
     const held = key.profile_ids.map((id) => byId.get(id));
-    return credentialOf(key.principal, key.id, held);
+    return credentialOf({ principal: key.principal, keyId: key.id }, held);
   }
 }

@@ -1,44 +1,50 @@
 import { Injectable } from '@nestjs/common';
 import { Keyring } from '../config/index.js';
 import type { Session } from '../database/index.js';
-import { Errors } from '../kernel/index.js';
 import { credentialOf, type Caller, type Credential } from './credential.js';
-import { KeyAuthenticator, type KeyReference } from './key-authenticator.js';
+import { Credentials, type CredentialReference } from './credentials.js';
+import type { Profile } from './profile.js';
 import { Profiles } from './profiles.js';
 
 interface LinkClaims {
-  readonly key: KeyReference;
+  readonly signer: CredentialReference;
   readonly profileId: string;
   readonly expiresAt: number;
 }
 
-/** Tokens that stand in for a key, for one request line and a short time. They die with the key. */
+/** Links that stand in for a key or a token, for one request line and a short time. They die with it. */
 @Injectable()
 export class SignedLinks {
   constructor(
     private readonly keyring: Keyring,
-    private readonly keys: KeyAuthenticator,
+    private readonly credentials: Credentials,
     private readonly profiles: Profiles,
   ) {}
 
   /** `request` is the method and the decoded path under `/api/v1`, such as `GET /files/a b.txt`. */
-  sign({ credential, profile }: Caller, request: string, expiresAt: Date): string {
-    if (credential.keyId === null) throw Errors.forbidden();
-    const key = this.keys.referenceTo(credential.keyId);
-    const claims: LinkClaims = { key, profileId: profile.id, expiresAt: expiresAt.getTime() };
+  sign({ credential, profile }: Caller, request: string, lifetimeMs: number): { link: string; expiresAt: Date } {
+    const expiresAt = Math.min(Date.now() + lifetimeMs, credential.token?.expiresAt ?? Infinity);
+    // One profile is enough to find the signer again, and keeps the URL short.
+    const held = credential.profiles.find(opening(profile.id)) ?? credential.profiles[0];
+    const signer = this.credentials.referenceTo({ ...credential, profiles: [held] });
+    const claims: LinkClaims = { signer, profileId: profile.id, expiresAt };
     const payload = Buffer.from(JSON.stringify(claims)).toString('base64url');
-    return `${payload}.${this.keyring.sign('link', `${payload} ${request}`)}`;
+    return { link: `${payload}.${this.keyring.sign('link', `${payload} ${request}`)}`, expiresAt: new Date(expiresAt) };
   }
 
   /** The signer's credential, narrowed to the profile that it signed under. */
-  async authenticate(db: Session, token: string, request: string): Promise<Credential | undefined> {
-    const [payload = '', signature = ''] = token.split('.');
+  async authenticate(db: Session, link: string, request: string): Promise<Credential | undefined> {
+    const [payload = '', signature = ''] = link.split('.');
     if (!this.keyring.verify('link', `${payload} ${request}`, signature)) return undefined;
-    const claims = JSON.parse(Buffer.from(payload, 'base64url').toString()) as LinkClaims;
-    const credential = claims.expiresAt > Date.now() ? await this.keys.byReference(db, claims.key) : undefined;
-    if (!credential?.profiles.some((held) => held.isAdmin || held.id === claims.profileId)) return undefined;
+    const { signer, profileId, expiresAt } = JSON.parse(Buffer.from(payload, 'base64url').toString()) as LinkClaims;
+    const credential = expiresAt > Date.now() ? await this.credentials.byReference(db, signer) : undefined;
+    if (!credential?.profiles.some(opening(profileId))) return undefined;
 
     const { byId } = await this.profiles.get(db);
-    return credentialOf(credential.principal, credential.keyId, [byId.get(claims.profileId)]);
+    return credentialOf(credential, [byId.get(profileId)]);
   }
+}
+
+function opening(profileId: string) {
+  return (held: Profile) => held.isAdmin || held.id === profileId;
 }

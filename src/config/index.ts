@@ -5,6 +5,7 @@ export * from './keyring.js';
 export * from './limits.js';
 export * from './load-settings.js';
 export * from './log.js';
+export * from './oidc.js';
 export * from './settings.js';
 export * from './text-file.js';
 export * from './yaml-file.js';

@@ -4,6 +4,7 @@ import { isJsonObject, SetupError, type JsonObject } from '../kernel/index.js';
 import { DtoShape, refuse, type JsonSchema } from '../schema/index.js';
 import { connectionProblems } from './connections.js';
 import { Limits } from './limits.js';
+import { oidcProblems } from './oidc.js';
 import { Settings, type SettingsInput } from './settings.js';
 import { fromSpelling } from './spelling.js';
 import { explainRefusal, YamlFile } from './yaml-file.js';
@@ -13,6 +14,7 @@ export function resolveSettings(input: unknown, locate = (key: string) => `The s
   try {
     const settings = DtoShape.of(Settings).parse(input, new Limits());
     const problems = connectionProblems(settings.connections);
+    problems.push(...oidcProblems(settings));
     return problems.length > 0 ? refuse(problems) : settings;
   } catch (error) {
     throw explainRefusal(error, locate);

@@ -15,6 +15,7 @@ import { Doc, MapOf, Nested, Secret } from '../schema/index.js';
 import { Connection } from './connections.js';
 import { EmbeddingSettings } from './embeddings.js';
 import { Limits, Seconds } from './limits.js';
+import { OidcSettings } from './oidc.js';
 
 export const HTTP_URL = /^https?:\/\/[^\s/?#]+[^\s?#]*$/;
 
@@ -150,6 +151,11 @@ export class Settings {
 
   @Nested(() => LogSettings)
   log: LogSettings = new LogSettings();
+
+  @Doc('Single sign-on. Unset, it is off.')
+  @IsOptional()
+  @Nested(() => OidcSettings)
+  oidc?: OidcSettings;
 
   @Nested(() => PeerSettings)
   peers: PeerSettings = new PeerSettings();

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { Injectable } from '@nestjs/common';
-import { KeyAuthenticator, type Credential } from '../access/index.js';
+import { Credentials, type Credential } from '../access/index.js';
 import { Settings } from '../config/index.js';
 import { Database } from '../database/index.js';
 import { Errors, matchesAny } from '../kernel/index.js';
@@ -14,7 +14,7 @@ export class Gate {
   private readonly names: string[];
 
   constructor(
-    private readonly keys: KeyAuthenticator,
+    private readonly credentials: Credentials,
     private readonly database: Database,
     { public_url, allowed_hosts, host }: Settings,
   ) {
@@ -25,7 +25,8 @@ export class Gate {
   async admit(exchange: Exchange): Promise<Credential> {
     this.checkAddresses(exchange);
     const token = /^Bearer +(\S+) *$/i.exec(exchange.header('authorization') ?? '')?.[1];
-    const credential = token === undefined ? undefined : await this.keys.byKey(this.database.session(), token);
+    const credential =
+      token === undefined ? undefined : await this.credentials.byBearer(this.database.session(), token);
     if (!credential) throw Errors.unauthenticated();
     return credential;
   }

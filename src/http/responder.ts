@@ -3,17 +3,27 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Injectable } from '@nestjs/common';
 import { ErrorMapper, type Download, type Failure, type Reply } from '../actions/index.js';
+import { Settings, signOnOf } from '../config/index.js';
 import { codeOf } from '../kernel/index.js';
 import type { Exchange } from './exchange.js';
+import { challengeParametersOf } from './resource-metadata.js';
 
 /** Writes replies as HTTP responses. */
 @Injectable()
 export class Responder {
-  constructor(private readonly errors: ErrorMapper) {}
+  private readonly challenge: string;
+
+  constructor(
+    private readonly errors: ErrorMapper,
+    settings: Settings,
+  ) {
+    const signOn = signOnOf(settings);
+    this.challenge = ['Bearer realm="purser"', ...(signOn ? challengeParametersOf(signOn) : [])].join(', ');
+  }
 
   reply(exchange: Exchange, reply: Reply): void {
     if (reply.ok) exchange.sendJson(200, reply);
-    else exchange.sendJson(this.errors.statusOf(reply.error), reply, headersOf(exchange, reply));
+    else exchange.sendJson(this.errors.statusOf(reply.error), reply, this.headersOf(exchange, reply));
   }
 
   fail(exchange: Exchange, thrown: unknown): void {
@@ -46,14 +56,14 @@ export class Responder {
       stopWatching();
     }
   }
-}
 
-function headersOf(exchange: Exchange, failure: Failure): OutgoingHttpHeaders {
-  if (failure.error === 'rate_limited')
-    return { 'retry-after': String(Math.ceil(Number(failure.retry_after_ms) / 1000)) };
-  if (failure.error !== 'unauthenticated') return {};
-  const reason = exchange.header('authorization') === undefined ? '' : ', error="invalid_token"';
-  return { 'www-authenticate': `Bearer realm="purser"${reason}` };
+  private headersOf(exchange: Exchange, failure: Failure): OutgoingHttpHeaders {
+    if (failure.error === 'rate_limited')
+      return { 'retry-after': String(Math.ceil(Number(failure.retry_after_ms) / 1000)) };
+    if (failure.error !== 'unauthenticated') return {};
+    const reason = exchange.header('authorization') === undefined ? '' : ', error="invalid_token"';
+    return { 'www-authenticate': `${this.challenge}${reason}` };
+  }
 }
 
 function percentEncode(character: string): string {

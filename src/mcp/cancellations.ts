@@ -29,6 +29,6 @@ export class Cancellations {
   }
 }
 
-function keyOf({ principal, keyId }: Credential, requestId: unknown): string {
-  return JSON.stringify([principal, keyId, requestId]);
+function keyOf({ principal, keyId, token }: Credential, requestId: unknown): string {
+  return JSON.stringify([principal, keyId ?? token?.digest, requestId]);
 }

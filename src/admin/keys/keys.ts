@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { IsNull, MoreThan } from 'typeorm';
-import { ADMIN_PROFILE, KeyAuthenticator, KeyEntity, Profiles } from '../../access/index.js';
+import { ADMIN_PROFILE, KEY_PREFIX, KeyAuthenticator, KeyEntity, Profiles } from '../../access/index.js';
 import type { CallContext } from '../../actions/index.js';
 import { claimOnce } from '../../database/index.js';
 import { decodeCursor, defineEvents, Errors, invalidArguments, newId, pageOf, sha256 } from '../../kernel/index.js';
@@ -34,7 +34,7 @@ export class Keys {
       throw invalidArguments({ field: `profiles.${index}`, rule: 'enum', allowed: [...byName.keys()] });
     });
 
-    const key = `psk_${randomBytes(32).toString('base64url')}`;
+    const key = KEY_PREFIX + randomBytes(32).toString('base64url');
     const row: KeyEntity = {
       id: newId('key'),
       hash: sha256(key),

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { credentialOf, KeyAuthenticator, Profiles, type Credential } from '../../access/index.js';
+import { Credentials, type Credential } from '../../access/index.js';
 import {
   ActionRegistry,
   Dispatcher,
@@ -20,8 +20,7 @@ export class InnerCalls {
   constructor(
     private readonly dispatcher: Dispatcher,
     private readonly actions: ActionRegistry,
-    private readonly keys: KeyAuthenticator,
-    private readonly profiles: Profiles,
+    private readonly credentials: Credentials,
   ) {}
 
   under(parent: CallContext, signal: AbortSignal): InnerCall {
@@ -43,15 +42,9 @@ export class InnerCalls {
     };
   }
 
-  /** A key can be revoked, and a grant taken away, while the script runs. */
+  /** A key can be revoked, a token expire, and a grant taken away, while the script runs. */
   private async currentCredential({ caller, db }: CallContext): Promise<Credential> {
-    const { principal, keyId, profiles } = caller.credential;
-    const { byId } = await this.profiles.get(db);
-    const held = profiles.map(({ id }) => byId.get(id));
-    const current =
-      keyId === null
-        ? credentialOf(principal, keyId, held)
-        : await this.keys.byReference(db, this.keys.referenceTo(keyId));
+    const current = await this.credentials.byReference(db, this.credentials.referenceTo(caller.credential));
     if (!current) throw Errors.unauthenticated().denied();
     return current;
   }

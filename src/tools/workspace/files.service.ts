@@ -53,9 +53,9 @@ export class FilesService {
   async link(call: CallContext, input: LinkInput) {
     const path = workspacePath(input.path);
     if (!input.upload) await this.finder.byPath(call, path);
-    const [method, expiresAt] = [input.upload ? 'PUT' : 'GET', new Date(Date.now() + LINK_MS)];
-    const token = this.links.sign(call.caller, `${method} /files/${path}`, expiresAt);
-    const url = `${call.origin.baseUrl ?? ''}/api/v1/files/${encodePath(path)}?link=${token}`;
+    const method = input.upload ? 'PUT' : 'GET';
+    const { link, expiresAt } = this.links.sign(call.caller, `${method} /files/${path}`, LINK_MS);
+    const url = `${call.origin.baseUrl ?? ''}/api/v1/files/${encodePath(path)}?link=${link}`;
     return { path, method, url, expires_at: expiresAt.toISOString() };
   }
 }

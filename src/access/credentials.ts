@@ -1,0 +1,99 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Keyring, Log } from '../config/index.js';
+import type { Session } from '../database/index.js';
+import { Providers, sha256 } from '../kernel/index.js';
+import { Authenticator, type Identity } from './authenticator.js';
+import { credentialOf, type Credential, type TokenFacts } from './credential.js';
+import { KeyAuthenticator, type KeyReference } from './key-authenticator.js';
+import { OidcAuthenticator } from './oidc/oidc-authenticator.js';
+import { Profiles } from './profiles.js';
+
+/** A principal has to fit into an index, beside an idempotency key. */
+const MOST_PRINCIPAL_BYTES = 1024;
+const PLAIN_TEXT = /^[^\p{Cc}\p{Cs}]+$/u;
+const SEALING = 'bearer token';
+
+/** Finds a credential again without giving it away. Sign it before it leaves the process. */
+export type CredentialReference =
+  | { readonly key: KeyReference }
+  | { readonly sealed: string }
+  | { readonly principal: string; readonly profileIds: string[]; readonly token?: TokenFacts };
+
+/** Turns any bearer token into a credential: a key, a plugin's token or the OIDC issuer's. */
+@Injectable()
+export class Credentials implements OnModuleInit {
+  private plugins: Authenticator[] = [];
+
+  constructor(
+    private readonly keys: KeyAuthenticator,
+    private readonly oidc: OidcAuthenticator,
+    private readonly profiles: Profiles,
+    private readonly providers: Providers,
+    private readonly keyring: Keyring,
+    private readonly log: Log,
+  ) {}
+
+  onModuleInit(): void {
+    this.plugins = this.providers.extending(Authenticator).filter((found) => found !== this.oidc);
+  }
+
+  /** No key's principal has a colon, and the server's own start with `purser:`, so the prefixes keep all apart. */
+  async byBearer(db: Session, bearer: string): Promise<Credential | undefined> {
+    if (this.keys.recognises(bearer)) return this.keys.byKey(db, bearer);
+    const digest = sha256(bearer).slice(0, 16);
+    const seal = () => this.keyring.encrypt(SEALING, bearer);
+    for (const plugin of this.plugins) {
+      const identity = await plugin.authenticate(bearer);
+      if (identity) return this.accept(db, 'plugin:', identity, { digest, seal });
+    }
+    const identity = await this.oidc.authenticate(bearer);
+    return identity && this.accept(db, 'oidc:', identity, { digest });
+  }
+
+  referenceTo({ principal, keyId, token, profiles }: Credential): CredentialReference {
+    if (keyId !== null) return { key: this.keys.referenceTo(keyId) };
+    return token?.seal ? { sealed: token.seal() } : { principal, token, profileIds: profiles.map(({ id }) => id) };
+  }
+
+  /** The credential as it stands now, or nothing if it has ended. */
+  async byReference(db: Session, reference: CredentialReference): Promise<Credential | undefined> {
+    if ('key' in reference) return this.keys.byReference(db, reference.key);
+    if ('sealed' in reference) {
+      const bearer = this.keyring.decrypt(SEALING, reference.sealed);
+      return bearer === undefined ? undefined : this.byBearer(db, bearer);
+    }
+    const { principal, token, profileIds } = reference;
+    if (hasPassed(token?.expiresAt)) return undefined;
+    const { byId } = await this.profiles.get(db);
+    const held = profileIds.map((id) => byId.get(id));
+    return credentialOf({ principal, keyId: null, token }, held);
+  }
+
+  private async accept(db: Session, prefix: string, identity: Identity, facts: TokenFacts) {
+    if (!isUsableName(identity.principal, MOST_PRINCIPAL_BYTES - prefix.length)) {
+      this.log.warn('A token was refused: its principal is empty, too long, or not plain text.');
+      return undefined;
+    }
+    const principal = prefix + identity.principal;
+    const expiresAt = identity.expiresAt?.getTime();
+    if (hasPassed(expiresAt)) return undefined;
+
+    const { byName } = await this.profiles.get(db);
+    const held = [...new Set(identity.profiles)].map((name) => byName.get(name));
+    const credential = credentialOf({ principal, keyId: null, token: { ...facts, expiresAt } }, held);
+    if (!credential) {
+      this.log.info('A token was refused: it holds no profile that exists.', { principal, named: identity.profiles });
+    }
+    return credential;
+  }
+}
+
+/** A plugin in plain JavaScript may give anything, and all its callers must not become `plugin:undefined`. */
+function isUsableName(name: unknown, mostBytes: number): boolean {
+  return typeof name === 'string' && PLAIN_TEXT.test(name) && Buffer.byteLength(name) <= mostBytes;
+}
+
+/** An invalid date counts as past. */
+function hasPassed(time = Infinity): boolean {
+  return !(time > Date.now());
+}

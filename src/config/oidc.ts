@@ -1,0 +1,58 @@
+import { IsArray, IsNotEmpty, IsOptional, IsString, Matches } from 'class-validator';
+import type { FieldProblem } from '../kernel/index.js';
+import { Doc, IsId, ListOf } from '../schema/index.js';
+
+export class GroupProfile {
+  @Doc('A group, exactly as tokens spell it.')
+  @IsString()
+  @IsNotEmpty()
+  group!: string;
+
+  @Doc('The profile that its members hold.')
+  @IsId()
+  profile!: string;
+}
+
+export class OidcSettings {
+  @Doc('The OpenID Connect issuer, exactly as its tokens spell `iss`. It needs `public_url`.')
+  @Matches(/^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/)
+  issuer!: string;
+
+  @Doc('What `aud` must hold. Unset, it is the public URL of `/mcp`.')
+  @IsOptional()
+  @IsNotEmpty()
+  audience?: string;
+
+  @Doc('The claim with the groups: a name, or a path such as `realm_access.roles`.')
+  @IsNotEmpty()
+  groups_claim: string = 'groups';
+
+  @Doc("The profiles that groups hold. The first that applies is a token's default.")
+  @ListOf(() => GroupProfile)
+  profiles: GroupProfile[] = [];
+
+  @Doc('The OAuth scopes that clients should ask the issuer for. They grant nothing here.')
+  @IsArray()
+  @Matches(/^[!#-[\]-~]+$/, { each: true })
+  scopes: string[] = [];
+}
+
+interface SignOnSettings {
+  readonly oidc?: OidcSettings;
+  readonly public_url?: string;
+}
+
+export function oidcProblems({ oidc, public_url }: SignOnSettings): FieldProblem[] {
+  return oidc && public_url === undefined ? [{ field: 'public_url', rule: 'required' }] : [];
+}
+
+/** The settings with what follows from them, or nothing while OIDC is off. */
+export function signOnOf({ oidc, public_url }: SignOnSettings) {
+  if (!oidc || public_url === undefined) return undefined;
+  const baseUrl = public_url.replace(/\/+$/, '');
+  const resource = `${baseUrl}/mcp`;
+  const { issuer, audience = resource, groups_claim, profiles, scopes } = oidc;
+  return { issuer, audience, groups_claim, profiles, scopes, baseUrl, resource };
+}
+
+export type SignOn = NonNullable<ReturnType<typeof signOnOf>>;

@@ -1,0 +1,25 @@
+import { Controller, type OnModuleInit } from '@nestjs/common';
+import { Settings, signOnOf } from '../config/index.js';
+import type { Exchange } from './exchange.js';
+import { HttpRouter } from './http-router.js';
+import { metadataOf, WELL_KNOWN } from './resource-metadata.js';
+
+/** While OIDC is off it adds no route: clients take anything but a 404 as a reason to drop their key. */
+@Controller()
+export class ResourceMetadataController implements OnModuleInit {
+  constructor(
+    private readonly router: HttpRouter,
+    private readonly settings: Settings,
+  ) {}
+
+  onModuleInit(): void {
+    const signOn = signOnOf(this.settings);
+    if (!signOn) return;
+    const metadata = metadataOf(signOn);
+    const serve = (exchange: Exchange) => {
+      exchange.sendJson(200, metadata, { 'access-control-allow-origin': '*' });
+    };
+    this.router.addOutsidePrefix(WELL_KNOWN + new URL(signOn.resource).pathname, serve);
+    for (const path of ['', '/mcp']) this.router.add(`GET ${WELL_KNOWN}${path}`, serve);
+  }
+}

@@ -1,0 +1,20 @@
+import type { SignOn } from '../config/index.js';
+
+export const WELL_KNOWN = '/.well-known/oauth-protected-resource';
+
+/** Protected-resource metadata (RFC 9728), which tells a client where to get a token. */
+export function metadataOf({ resource, issuer, scopes }: SignOn) {
+  return {
+    resource,
+    resource_name: 'Purser',
+    authorization_servers: [issuer],
+    bearer_methods_supported: ['header'],
+    ...(scopes.length > 0 && { scopes_supported: scopes }),
+  };
+}
+
+/** What a 401 adds to its challenge. The URL is under the prefix, which may be all that a proxy sends our way. */
+export function challengeParametersOf({ baseUrl, scopes }: SignOn): string[] {
+  const pointer = `resource_metadata="${new URL(`${baseUrl}${WELL_KNOWN}/mcp`).href}"`;
+  return scopes.length > 0 ? [pointer, `scope="${scopes.join(' ')}"`] : [pointer];
+}
