@@ -2,10 +2,11 @@
 export { PurserModule, type PurserOptions } from './purser.module.js';
 
 // Declaring actions
-export { Action, callOf, CallContext } from './actions/index.js';
+export { Action, callOf, CallContext, Calls } from './actions/index.js';
 export { Declares, defineErrors, defineEvents, Errors, PurserError } from './kernel/index.js';
+export type { Session } from './database/index.js';
 export { Doc, IsDay, IsMoment, Secret } from './schema/index.js';
-export { Trail, type AuditEvent } from './trail/index.js';
+export { Listen, Trail, type AuditEvent } from './trail/index.js';
 
 // Signing in
 export { Authenticator, type Identity } from './access/index.js';
@@ -13,7 +14,7 @@ export { Authenticator, type Identity } from './access/index.js';
 // Tools
 export { Command, CommandRefusal, OutcomeUnknown, FromCaller, NoParams, Rows, Unit } from './tools/index.js';
 export type { AttachedFile, CommandContext, CommandResult, RowStream } from './tools/index.js';
-export { CommandGuard, ToolsModule } from './tools/index.js';
+export { CommandGuard, ToolRunner, ToolsModule } from './tools/index.js';
 
 // Files
 export { BlobStore, type StoredBlob } from './tools/index.js';
@@ -33,7 +34,7 @@ export {
 } from './runbooks/index.js';
 
 // Records
-export { Embedder, RecordsModule } from './records/index.js';
+export { Embedder, LaneGuard, RecordsModule, RecordsService } from './records/index.js';
 
 // Audit
-export { AuditModule, AuditService } from './audit/index.js';
+export { AuditModule, AuditorGuard, AuditService } from './audit/index.js';

@@ -1,11 +1,12 @@
-import type { Type } from '@nestjs/common';
+import { Module, type DynamicModule, type Type } from '@nestjs/common';
+import { ModulesContainer } from '@nestjs/core';
 import { AccessModule } from './access/index.js';
 import { ActionsModule } from './actions/index.js';
 import { AdminModule } from './admin/index.js';
 import { AuditModule } from './audit/index.js';
 import { DatabaseModule } from './database/index.js';
 import { HttpModule } from './http/index.js';
-import { KernelModule } from './kernel/index.js';
+import { declarationsOf, Declares, KernelModule, SetupError } from './kernel/index.js';
 import { McpModule } from './mcp/index.js';
 import { RecordsModule } from './records/index.js';
 import { RestModule } from './rest/index.js';
@@ -29,3 +30,49 @@ export const BUILT_IN_MODULES: Type[] = [
   McpModule,
   RestModule,
 ];
+
+/** What a host can leave out. */
+export type Feature = 'tools' | 'runbooks' | 'records';
+
+const FEATURES: Record<Feature, Type> = { tools: ToolsModule, runbooks: RunbooksModule, records: RecordsModule };
+
+export function modulesWithout(features: readonly Feature[]): Type[] {
+  const unknown = features.find((feature) => !Object.hasOwn(FEATURES, feature));
+  if (unknown !== undefined) {
+    throw new SetupError(`"${unknown}" cannot be left out. These can: ${Object.keys(FEATURES).join(', ')}.`);
+  }
+  const absent = features.map((feature) => FEATURES[feature]);
+  const present = BUILT_IN_MODULES.filter((module) => !absent.includes(module));
+  return absent.length === 0 ? present : [...present, standInFor(absent, present)];
+}
+
+/** The modules, and all that they import. */
+export function withImports(roots: readonly (Type | DynamicModule)[]): Type[] {
+  const modules = new Set(roots);
+  for (const module of modules) {
+    const declared = (Reflect.getMetadata('imports', classOf(module)) ?? []) as Type[];
+    const dynamic = ('module' in module ? (module.imports ?? []) : []) as Type[];
+    for (const imported of [...declared, ...dynamic]) modules.add(imported);
+  }
+  return [...new Set([...modules].map(classOf))];
+}
+
+export function classOf(module: Type | DynamicModule): Type {
+  return 'module' in module ? module.module : module;
+}
+
+/** Keeps the tables of absent features up to date, so that one version has one schema, whatever is left out. */
+function standInFor(absent: Type[], present: Type[]): Type {
+  const loaded = withImports(present);
+  const unloaded = withImports(absent).filter((module) => !loaded.includes(module));
+
+  @Declares({ migrations: unloaded.flatMap((module) => declarationsOf(module).migrations ?? []) })
+  @Module({})
+  class AbsentFeaturesModule {
+    constructor(container: ModulesContainer) {
+      const back = [...container.values()].find(({ metatype }) => absent.includes(metatype));
+      if (back) throw new SetupError(`${back.name} is left out by \`without\`, but another module imports it.`);
+    }
+  }
+  return AbsentFeaturesModule;
+}

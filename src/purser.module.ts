@@ -1,23 +1,29 @@
 import { ConfigurableModuleBuilder, Module, type DynamicModule, type Type } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
 import { PLUGIN_MODULES } from './actions/index.js';
 import { Keyring, Log, resolveSettings, Settings, type SettingsInput } from './config/index.js';
-import { BUILT_IN_MODULES } from './modules.js';
+import { beforeAnyModuleStops, HttpRouter } from './http/index.js';
+import { classOf, modulesWithout, type Feature } from './modules.js';
+import { Listeners } from './trail/index.js';
 
 /** The settings. Plugins are given as modules here, not by file name. */
 export type PurserOptions = Omit<SettingsInput, 'plugins'>;
 
 export type Plugin = Type | DynamicModule;
 
+/** Which modules Purser is made of. Nest must know before any factory runs, so these stand beside `useFactory`. */
+export interface PurserParts {
+  readonly plugins?: readonly Plugin[];
+  readonly without?: readonly Feature[];
+}
+
 const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModuleBuilder<PurserOptions>()
   .setClassMethodName('forRoot')
-  .setExtras<{ plugins: Plugin[] }>({ plugins: [] }, (definition, { plugins }) => ({
+  .setExtras<PurserParts>({ plugins: [], without: [] }, (definition, { plugins = [], without = [] }) => ({
     ...definition,
     global: true,
-    imports: [...(definition.imports ?? []), ...BUILT_IN_MODULES, ...plugins],
-    providers: [
-      ...(definition.providers ?? []),
-      { provide: PLUGIN_MODULES, useValue: plugins.map((plugin) => ('module' in plugin ? plugin.module : plugin)) },
-    ],
+    imports: [...(definition.imports ?? []), ...modulesWithout(without), ...plugins],
+    providers: [...(definition.providers ?? []), { provide: PLUGIN_MODULES, useValue: plugins.map(classOf) }],
     exports: [PLUGIN_MODULES],
   }))
   .build();
@@ -31,4 +37,10 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
   ],
   exports: [Settings, Log, Keyring],
 })
-export class PurserModule extends ConfigurableModuleClass {}
+export class PurserModule extends ConfigurableModuleClass {
+  // Injecting the router puts its wait for calls ahead of the wait for their listeners.
+  constructor(adapterHost: HttpAdapterHost, listeners: Listeners, _router: HttpRouter) {
+    super();
+    beforeAnyModuleStops(adapterHost, () => listeners.settle());
+  }
+}

@@ -1,6 +1,7 @@
 import { Global, Module } from '@nestjs/common';
 import { Declares } from '../kernel/index.js';
 import { ActionRegistry } from './action-registry.js';
+import { Calls } from './calls.js';
 import { Dispatcher } from './dispatcher.js';
 import { ErrorMapper } from './error-mapper.js';
 import { ErrorInterceptor } from './error.interceptor.js';
@@ -8,17 +9,18 @@ import { IdempotencyLeases } from './idempotency-leases.js';
 import { Idempotency } from './idempotency.js';
 import { Idempotency1798000003000 } from './migrations/1798000003000-idempotency.js';
 import { Pipeline } from './pipeline.js';
+import { PluginGlobals } from './plugin-globals.js';
 import { RefusalEvents, Refusals } from './refusals.js';
 import { SchemaGuard } from './schema.guard.js';
 import { ScopeGuard } from './scope.guard.js';
 import { TransactionInterceptor } from './transaction.interceptor.js';
 
-const services = [ActionRegistry, Dispatcher, ErrorMapper, Idempotency, IdempotencyLeases, Refusals];
+const services = [ActionRegistry, Calls, Dispatcher, ErrorMapper, Idempotency, IdempotencyLeases, Refusals];
 
 @Global()
 @Declares({ events: RefusalEvents, migrations: [Idempotency1798000003000] })
 @Module({
-  providers: [...services, Pipeline, ScopeGuard, SchemaGuard, ErrorInterceptor, TransactionInterceptor],
+  providers: [...services, Pipeline, PluginGlobals, ScopeGuard, SchemaGuard, ErrorInterceptor, TransactionInterceptor],
   exports: services,
 })
 export class ActionsModule {}

@@ -4,12 +4,13 @@ export { Action, type ActionOptions, type Effect, type HttpMethod } from './acti
 export * from './actions.module.js';
 export * from './call-context.js';
 export * from './call-options.js';
+export * from './calls.js';
 export * from './dispatcher.js';
 export * from './error-mapper.js';
 export type { Attempt } from './idempotency-key.js';
 export * from './idempotency-leases.js';
 export * from './idempotency.js';
-export { PLUGIN_MODULES } from './pipeline.js';
+export { PLUGIN_MODULES } from './plugin-globals.js';
 export * from './refusals.js';
 export * from './reply.js';
 export * from './tool-traits.js';

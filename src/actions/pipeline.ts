@@ -1,25 +1,23 @@
-import {
-  Inject,
-  Injectable,
-  type CanActivate,
-  type NestInterceptor,
-  type PipeTransform,
-  type Type,
-} from '@nestjs/common';
-import { ApplicationConfig, ExternalContextCreator, ModulesContainer, type NestContainer } from '@nestjs/core';
+import { Injectable, type CanActivate, type NestInterceptor, type PipeTransform } from '@nestjs/common';
+import { ApplicationConfig, ExternalContextCreator, type NestContainer } from '@nestjs/core';
 import type { DecoratedMethod } from '../kernel/index.js';
 import type { DtoShape } from '../schema/index.js';
 import type { ActionDefinition } from './action-definition.js';
 import { ACTION_PARAMETERS, CALL_PARAMETER } from './action.decorator.js';
 import type { CallContext } from './call-context.js';
+import { aroundDownloads } from './downloads.js';
 import { ErrorInterceptor } from './error.interceptor.js';
 import { InputPipe } from './input.pipe.js';
+import { PluginGlobals } from './plugin-globals.js';
 import { SchemaGuard } from './schema.guard.js';
 import { ScopeGuard } from './scope.guard.js';
 import { TransactionInterceptor } from './transaction.interceptor.js';
 
-/** The module classes of the loaded plugins. */
-export const PLUGIN_MODULES = Symbol('purser:plugin-modules');
+/** The parts of Nest's `ExternalContextCreator` that it does not publish. */
+interface CreatorParts {
+  readonly container: NestContainer;
+  readonly guardsContextCreator: { create: (...args: unknown[]) => CanActivate[] };
+}
 
 const parameters = {
   exchangeKeyForValue: (type: number, _data: unknown, [call]: [CallContext]) =>
@@ -35,8 +33,7 @@ const parameters = {
 export class Pipeline {
   constructor(
     private readonly hostCreator: ExternalContextCreator,
-    private readonly modules: ModulesContainer,
-    @Inject(PLUGIN_MODULES) private readonly plugins: Type[],
+    private readonly plugins: PluginGlobals,
     private readonly scopeGuard: ScopeGuard,
     private readonly schemaGuard: SchemaGuard,
     private readonly errorInterceptor: ErrorInterceptor,
@@ -45,17 +42,22 @@ export class Pipeline {
 
   wrap(target: DecoratedMethod<unknown>, shape: DtoShape<object>): ActionDefinition['invoke'] {
     const config = new ApplicationConfig();
-    config.useGlobalGuards(this.scopeGuard, this.schemaGuard, ...this.ofPlugins<CanActivate>('guard'));
+    config.useGlobalGuards(this.scopeGuard, this.schemaGuard);
     config.useGlobalInterceptors(
       this.errorInterceptor,
       this.transactionInterceptor,
-      ...this.ofPlugins<NestInterceptor>('interceptor'),
+      ...aroundDownloads(this.plugins.of<NestInterceptor>('interceptor')),
     );
-    config.useGlobalPipes(new InputPipe(shape), ...this.ofPlugins<PipeTransform>('pipe'));
+    config.useGlobalPipes(new InputPipe(shape), ...this.plugins.of<PipeTransform>('pipe'));
 
-    const { container } = this.hostCreator as unknown as { container: NestContainer };
+    const { container } = this.hostCreator as unknown as CreatorParts;
     const withOwnConfig = Object.create(container, { applicationConfig: { value: config } }) as NestContainer;
-    return ExternalContextCreator.fromContainer(withOwnConfig).create(
+    const creator = ExternalContextCreator.fromContainer(withOwnConfig);
+    // Plugins' guards come last. They see `unit` as it is declared, not as it was typed, and give away nothing hidden.
+    const guards = (creator as unknown as CreatorParts).guardsContextCreator;
+    const ownGuards = guards.create.bind(guards);
+    guards.create = (...args) => [...ownGuards(...args), ...this.plugins.of<CanActivate>('guard')];
+    return creator.create(
       target.instance,
       target.method,
       target.methodName,
@@ -66,15 +68,5 @@ export class Pipeline {
       { guards: true, interceptors: true, filters: false },
       'purser',
     );
-  }
-
-  private ofPlugins<Enhancer>(subtype: 'guard' | 'interceptor' | 'pipe'): Enhancer[] {
-    const modules = new Set([...this.modules.values()].filter((module) => this.plugins.includes(module.metatype)));
-    for (const module of modules) {
-      // Nest lists global modules among every module's imports, and a host's are no part of a plugin.
-      for (const imported of module.imports) if (!imported.isGlobal) modules.add(imported);
-    }
-    const providers = [...modules].flatMap((module) => [...module.providers.values()]);
-    return providers.filter((provider) => provider.subtype === subtype).map(({ instance }) => instance as Enhancer);
   }
 }

@@ -18,6 +18,7 @@ import { RecordLists } from './reading/record-lists.js';
 import { RecordLookup } from './reading/record-lookup.js';
 import { RecordErrors } from './record-errors.js';
 import { RecordEvents } from './record-events.js';
+import { RecordsService } from './records.service.js';
 import { SearchModule } from './search/index.js';
 import { Indexing } from './store/indexing.js';
 import { Journal } from './store/journal.js';
@@ -38,6 +39,9 @@ const READING = [RecordLookup, RecordFinder, RecordLists, RecordCounts, RecordHi
 const WRITING = [Authority, LaneGuard, RecordWriter, Corrections, Links, Deletions];
 const ACTIONS = [ReadActions, WriteActions, PropertyActions, SystemActions];
 
+// Nest builds a guard anew in each module that uses it, so what the guard injects is exported with it.
+const EXPORTED = [RecordsService, LaneGuard, Lanes, Authority];
+
 @Declares({
   errors: { ...RecordErrors, ...PeerErrors },
   events: { ...RecordEvents, ...LANES.events, ...PeerEvents, ...PEERS.events },
@@ -52,6 +56,7 @@ const ACTIONS = [ReadActions, WriteActions, PropertyActions, SystemActions];
 })
 @Module({
   imports: [SearchModule, VectorsModule, ErasureModule],
-  providers: [...LANE_PROVIDERS, ...STORE, ...READING, ...WRITING, ...ACTIONS, ...PEER_PROVIDERS],
+  providers: [...LANE_PROVIDERS, ...STORE, ...READING, ...WRITING, ...ACTIONS, ...PEER_PROVIDERS, RecordsService],
+  exports: EXPORTED,
 })
 export class RecordsModule {}

@@ -6,7 +6,7 @@ import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { Log, Settings } from '../config/index.js';
 import { HttpRouter } from '../http/index.js';
 import { codeOf, messageOf, SetupError } from '../kernel/index.js';
-import { PurserModule, type Plugin } from '../purser.module.js';
+import { PurserModule, type Plugin, type PurserParts } from '../purser.module.js';
 import { loadPlugins } from './load-plugins.js';
 
 export interface RunningServer {
@@ -16,9 +16,13 @@ export interface RunningServer {
 }
 
 /** Runs Purser as an application of its own. It is migrated and seeded by the time that it listens. */
-export async function startServer(settings: Settings, morePlugins: Plugin[] = []): Promise<RunningServer> {
+export async function startServer(
+  settings: Settings,
+  morePlugins: readonly Plugin[] = [],
+  without?: PurserParts['without'],
+): Promise<RunningServer> {
   const plugins = [...(await loadPlugins(settings)), ...morePlugins];
-  const root = PurserModule.forRoot({ ...(settings as Omit<Settings, 'plugins'>), plugins });
+  const root = PurserModule.forRoot({ ...(settings as Omit<Settings, 'plugins'>), plugins, without });
   // Calls under way have been waited for by the time that Fastify closes, so what is left can be cut.
   const adapter = new FastifyAdapter({
     frameworkErrors: refuseUrl,

@@ -1,14 +1,12 @@
 import type { INestApplication } from '@nestjs/common';
 import { resolveSettings } from '../config/index.js';
 import { randomHex } from '../kernel/index.js';
-import type { Plugin, PurserOptions } from '../purser.module.js';
+import type { PurserOptions, PurserParts } from '../purser.module.js';
 import { startServer } from '../server/index.js';
 import { TestAgent } from './test-agent.js';
 import { createTestStorage } from './test-storage.js';
 
-export interface TestServerOptions extends PurserOptions {
-  readonly plugins?: Plugin[];
-}
+export interface TestServerOptions extends PurserOptions, PurserParts {}
 
 export interface TestServer {
   readonly url: string;
@@ -20,7 +18,7 @@ export interface TestServer {
 }
 
 /** Starts a whole server in this process, on a free port. With no `data_dir`, its storage is temporary. */
-export async function startTestServer({ plugins, ...options }: TestServerOptions = {}): Promise<TestServer> {
+export async function startTestServer({ plugins, without, ...options }: TestServerOptions = {}): Promise<TestServer> {
   const storage = options.data_dir === undefined ? await createTestStorage() : undefined;
   try {
     const admin_key = options.admin_key ?? randomHex(16);
@@ -33,7 +31,7 @@ export async function startTestServer({ plugins, ...options }: TestServerOptions
       limits: { requests_per_second: 0, ...options.limits },
       log: { level: process.env.PURSER_LOG_LEVEL ?? 'warn', ...options.log },
     });
-    const { app, url } = await startServer(settings, plugins);
+    const { app, url } = await startServer(settings, plugins, without);
     const admin = await TestAgent.connect(url, admin_key);
     const close = () => app.close().finally(() => storage?.remove());
     return { url, app, admin, close, agent: (profile, principal) => admin.agent(profile, principal) };

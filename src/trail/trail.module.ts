@@ -1,10 +1,11 @@
 import { Global, Module } from '@nestjs/common';
 import { Declares } from '../kernel/index.js';
+import { Listeners } from './listeners.js';
 import { Trail1798000001000 } from './migrations/1798000001000-trail.js';
 import { Sealer } from './sealer.js';
 import { Trail } from './trail.js';
 
 @Global()
 @Declares({ migrations: [Trail1798000001000] })
-@Module({ providers: [Trail, Sealer], exports: [Trail, Sealer] })
+@Module({ providers: [Trail, Sealer, Listeners], exports: [Trail, Sealer, Listeners] })
 export class TrailModule {}

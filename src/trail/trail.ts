@@ -10,6 +10,7 @@ import {
   type Subject,
 } from '../kernel/index.js';
 import { FORMAT_VERSION, hashData, type Actor, type Outcome } from './envelope.js';
+import { Listeners, type WrittenEvent } from './listeners.js';
 import { Sealer } from './sealer.js';
 
 /** Who writes an event, and in which session. A call context is one. */
@@ -36,6 +37,7 @@ export class Trail {
   constructor(
     private readonly catalog: Catalog,
     private readonly sealer: Sealer,
+    private readonly listeners: Listeners,
   ) {}
 
   /** Adds an event to the author's open transaction, and returns its id. It is written last, after the row locks. */
@@ -66,13 +68,14 @@ export class Trail {
     return author.db.transaction(() => Promise.resolve(this.append(author, event, details)));
   }
 
-  private readonly insert = async (db: Session, rows: object[]): Promise<void> => {
+  private readonly insert = async (db: Session, rows: WrittenEvent[]): Promise<void> => {
     await db.execute(
       `INSERT INTO audit_pending (${COLUMNS}) SELECT ${COLUMNS} FROM json_populate_recordset(NULL::audit_pending, $1)`,
       [JSON.stringify(rows)],
     );
     db.afterCommit(() => {
       this.sealer.wake();
+      this.listeners.tell(rows);
     });
   };
 }

@@ -1,0 +1,59 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Log } from '../config/index.js';
+import type { AuditEvent } from './envelope.js';
+
+/** A listener that never answers must not use up the server's memory. */
+export const MOST_WAITING = 10_000;
+
+/** One listener's events, which it hears one at a time, in order. */
+export class ListenerQueue {
+  private readonly waiting: AuditEvent[] = [];
+  private running?: Promise<void>;
+  private missed = 0;
+  private stopped = false;
+
+  constructor(
+    private readonly listener: string,
+    private readonly hear: (event: AuditEvent) => unknown,
+    private readonly log: Log,
+  ) {}
+
+  add(event: AuditEvent): void {
+    if (this.stopped) return;
+    if (this.waiting.length < MOST_WAITING) this.waiting.push(event);
+    else if (this.missed++ === 0) this.log.error('A listener is too far behind.', { listener: this.listener });
+    this.running ??= this.run();
+  }
+
+  async idle(): Promise<void> {
+    await this.running;
+  }
+
+  stop(): void {
+    this.stopped = true;
+    this.missed += this.waiting.splice(0).length;
+    this.reportMissed();
+  }
+
+  private async run(): Promise<void> {
+    const { listener } = this;
+    for (;;) {
+      // The call's reply goes out first, and a long queue does not hold up other calls.
+      await nextTurn();
+      const event = this.waiting.shift();
+      if (event === undefined) break;
+      try {
+        await this.hear(event);
+      } catch (error) {
+        this.log.error('A listener failed.', { listener, event_id: event.event_id, err: error });
+      }
+    }
+    this.running = undefined;
+    this.reportMissed();
+  }
+
+  private reportMissed(): void {
+    if (this.missed > 0) this.log.error('A listener missed events.', { listener: this.listener, count: this.missed });
+    this.missed = 0;
+  }
+}
