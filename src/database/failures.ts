@@ -1,8 +1,8 @@
 import { QueryFailedError } from 'typeorm';
-import { codeOf, messageOf } from '../kernel/index.js';
+import { codeOf, messageOf, Unavailable } from '../kernel/index.js';
 
 /** The database cannot serve now, and may well serve later. */
-export class DatabaseUnavailable extends Error {
+export class DatabaseUnavailable extends Unavailable {
   override readonly name = 'DatabaseUnavailable';
 }
 
@@ -24,7 +24,7 @@ function driverErrorOf(error: unknown): unknown {
 }
 
 export function isUnavailable(error: unknown): boolean {
-  return driverErrorOf(error) instanceof DatabaseUnavailable;
+  return driverErrorOf(error) instanceof Unavailable;
 }
 
 const VIOLATIONS = { unique: ['23505'], foreign_key: ['23503', '23001'] };

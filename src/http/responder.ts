@@ -35,25 +35,31 @@ export class Responder {
 
   async download(exchange: Exchange, type: string, { content, about }: Download): Promise<void> {
     const name = about.fileName && encodeURIComponent(about.fileName).replace(/['()*]/g, percentEncode);
-    exchange.writeHead(200, {
+    const headers = {
       'content-type': type,
       'content-disposition': name ? `attachment; filename*=UTF-8''${name}` : 'attachment',
       'content-security-policy': "default-src 'none'; sandbox",
       ...(about.size !== undefined && { 'content-length': about.size }),
       ...(about.sha256 !== undefined && { etag: `"${about.sha256}"` }),
-    });
+    };
     if (exchange.request.method === 'HEAD') {
       if (content instanceof Readable) content.destroy();
+      exchange.writeHead(200, headers);
       exchange.response.end();
       return;
     }
+    // Content that cannot be read at all gets an error reply, which is too late once the head is out.
+    const chunks: AsyncIterator<unknown> = content[Symbol.asyncIterator]();
+    const first = await chunks.next();
+    exchange.writeHead(200, headers);
     const stopWatching = exchange.watchForStall();
     try {
-      await pipeline(content, exchange.response);
+      await pipeline(resumed(first, chunks), exchange.response);
     } catch (error) {
       if (codeOf(error) !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
     } finally {
       stopWatching();
+      await chunks.return?.();
     }
   }
 
@@ -64,6 +70,10 @@ export class Responder {
     const reason = exchange.header('authorization') === undefined ? '' : ', error="invalid_token"';
     return { 'www-authenticate': `${this.challenge}${reason}` };
   }
+}
+
+async function* resumed<Chunk>(first: IteratorResult<Chunk>, rest: AsyncIterator<Chunk>): AsyncIterable<Chunk> {
+  for (let next = first; !next.done; next = await rest.next()) yield next.value;
 }
 
 function percentEncode(character: string): string {

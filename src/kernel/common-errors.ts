@@ -14,7 +14,7 @@ export const Errors = defineErrors({
   rate_limited: { status: 429, summary: 'Too many calls. Wait for `retry_after_ms`.' },
   cancelled: { status: 499, summary: 'The caller hung up or cancelled before the call was done.' },
   internal: { status: 500, summary: 'A fault in the server. The log has the cause under `trace_id`.' },
-  unavailable: { status: 503, summary: 'The database or the disk cannot serve now. Try again later.' },
+  unavailable: { status: 503, summary: 'The database, the disk or the bucket cannot serve now. Try again later.' },
 });
 
 /** One broken rule, with enough detail for an agent to mend its call in one step. */

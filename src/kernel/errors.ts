@@ -59,6 +59,11 @@ export class SetupError extends Error {
   override readonly name = 'SetupError';
 }
 
+/** A store that the server depends on cannot serve now, and may well serve later. Callers get `unavailable`. */
+export class Unavailable extends Error {
+  override readonly name: string = 'Unavailable';
+}
+
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError) return error.errors.map(messageOf).join('; ');
   return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
