@@ -1,3 +1,4 @@
+export * from './blobs.js';
 export * from './connections.js';
 export * from './embeddings.js';
 export * from './key-file.js';

@@ -12,6 +12,7 @@ import {
   MinLength,
 } from 'class-validator';
 import { Doc, MapOf, Nested, Secret } from '../schema/index.js';
+import { BlobSettings } from './blobs.js';
 import { Connection } from './connections.js';
 import { EmbeddingSettings } from './embeddings.js';
 import { Limits, Seconds } from './limits.js';
@@ -136,6 +137,9 @@ export class Settings {
   @Doc('The databases, HTTP APIs and MCP servers that units reach, by name.')
   @MapOf(() => Connection)
   connections: Record<string, Connection> = {};
+
+  @Nested(() => BlobSettings)
+  blobs: BlobSettings = new BlobSettings();
 
   @Nested(() => DatabaseSettings)
   database: DatabaseSettings = new DatabaseSettings();

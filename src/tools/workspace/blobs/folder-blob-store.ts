@@ -32,6 +32,10 @@ export class FolderBlobStore extends BlobStore {
     return createReadStream(join(this.root, key), { start });
   }
 
+  async sizeOf(key: string): Promise<number | undefined> {
+    return (await stat(join(this.root, key)).catch(ifMissing))?.size;
+  }
+
   remove(key: string): Promise<void> {
     return rm(join(this.root, key), { force: true });
   }

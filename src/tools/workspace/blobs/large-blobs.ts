@@ -1,33 +1,56 @@
 import { resolve } from 'node:path';
-import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { Settings } from '../../../config/index.js';
-import { Installation } from '../../../database/index.js';
-import { Providers, SetupError } from '../../../kernel/index.js';
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Log, Settings } from '../../../config/index.js';
+import { Installation, Jobs, type Session } from '../../../database/index.js';
+import { newId, Providers, SetupError } from '../../../kernel/index.js';
 import type { Part } from '../content.js';
 import { BlobStore } from './blob-store.js';
+import { BucketAfterFolder } from './bucket-after-folder.js';
 import { FolderBlobStore } from './folder-blob-store.js';
+import type { S3BlobStore } from './s3-blob-store.js';
+
+const COPY_RETRY_MS = 60_000;
 
 /**
  * This installation's share of the blob store. Each has a folder of its own, or a server that was pointed at
  * another database would sweep away all that the first one refers to.
  */
 @Injectable()
-export class LargeBlobs implements OnModuleInit {
+export class LargeBlobs implements OnModuleInit, OnApplicationShutdown {
+  private readonly folder: FolderBlobStore;
+  private bucket?: S3BlobStore;
   private store: BlobStore;
+  private isFolderCopied = false;
 
   constructor(
     private readonly providers: Providers,
     private readonly installation: Installation,
-    settings: Settings,
+    private readonly settings: Settings,
+    private readonly jobs: Jobs,
+    private readonly log: Log,
   ) {
-    this.store = new FolderBlobStore(resolve(settings.data_dir, 'blobs'));
+    this.store = this.folder = new FolderBlobStore(resolve(settings.data_dir, 'blobs'));
   }
 
-  onModuleInit(): void {
+  async onModuleInit(): Promise<void> {
     const stores = this.providers.extending(BlobStore);
     const names = stores.map((store) => store.constructor.name).join(', ');
     if (stores.length > 1) throw new SetupError(`There can be only one blob store, but these are provided: ${names}.`);
     this.store = stores[0] ?? this.store;
+
+    const { s3 } = this.settings.blobs;
+    if (!s3) return;
+    if (stores.length > 0)
+      throw new SetupError(`There can be only one blob store. Unset blobs.s3, or remove ${names}.`);
+    const { S3BlobStore } = await import('./s3-blob-store.js');
+    const bucket = (this.bucket = new S3BlobStore(s3, this.settings.limits.file_bytes));
+    await bucket.check(this.keyOf(newId('blob')), this.log);
+    this.store = new BucketAfterFolder(bucket, this.folder);
+    this.jobs.every('blob-copy', COPY_RETRY_MS, (db, signal) => this.copyFolder(bucket, db, signal));
+  }
+
+  onApplicationShutdown(): void {
+    this.bucket?.close();
   }
 
   write(id: string, source: AsyncIterable<Buffer>): Promise<void> {
@@ -51,6 +74,25 @@ export class LargeBlobs implements OnModuleInit {
     for await (const { key, writtenAt } of this.store.list(this.installation.id)) {
       if (writtenAt.getTime() < time) yield key.slice(this.keyOf('').length);
     }
+  }
+
+  /** Brings what was written before the bucket to where every replica can read it. It deletes nothing. */
+  private async copyFolder(bucket: S3BlobStore, db: Session, signal: AbortSignal): Promise<void> {
+    if (this.isFolderCopied) return;
+    let [blobs, damaged] = [0, 0];
+    for await (const { key } of this.folder.list(this.installation.id)) {
+      signal.throwIfAborted();
+      const id = key.slice(this.keyOf('').length);
+      const row = await db.first<{ size: number }>('SELECT size FROM blobs WHERE id = $1', [id]);
+      if (!row) continue;
+      if (blobs++ === 0) this.log.info('Copying large files from the data folder to the bucket.');
+      if (await bucket.has(key)) continue;
+      if ((await this.folder.sizeOf(key)) === row.size) await bucket.write(key, this.folder.read(key, 0));
+      else damaged++;
+    }
+    this.isFolderCopied = true;
+    if (damaged > 0) this.log.error('The data folder has damaged blobs, which were not copied.', { blobs, damaged });
+    else if (blobs > 0) this.log.info('The bucket has every large file. blobs/ in the data folder can go.', { blobs });
   }
 
   private keyOf(id: string): string {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../../../config/index.js';
-import { newId, tooLarge } from '../../../kernel/index.js';
+import { newId, tooLarge, Unavailable } from '../../../kernel/index.js';
 import { peek } from '../../jsonl/index.js';
 import type { ByteSource, StagedBlob } from '../content.js';
 import { LargeBlobs } from './large-blobs.js';
@@ -42,8 +42,12 @@ export class Stager {
 
   /** Frees at once what would otherwise wait for the sweep. Only for a blob that surely was not committed. */
   async discard(blob: StagedBlob): Promise<void> {
-    if (!blob.inline) await this.large.remove(blob.id);
+    if (!blob.inline) await this.large.remove(blob.id).catch(leaveToSweep);
   }
+}
+
+function leaveToSweep(error: unknown): void {
+  if (!(error instanceof Unavailable)) throw error;
 }
 
 /** Joins small pieces, such as single rows, so that each does not cost a write. */

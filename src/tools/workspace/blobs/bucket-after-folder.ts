@@ -1,0 +1,30 @@
+import { BlobStore, type StoredBlob } from './blob-store.js';
+import type { FolderBlobStore } from './folder-blob-store.js';
+
+/** The bucket, on a machine whose data folder may hold blobs from before it. Those are still served and swept. */
+export class BucketAfterFolder extends BlobStore {
+  constructor(
+    private readonly bucket: BlobStore,
+    private readonly folder: FolderBlobStore,
+  ) {
+    super();
+  }
+
+  write(key: string, source: AsyncIterable<Buffer>): Promise<void> {
+    return this.bucket.write(key, source);
+  }
+
+  async *read(key: string, start: number): AsyncIterable<Buffer> {
+    yield* ((await this.folder.sizeOf(key)) === undefined ? this.bucket : this.folder).read(key, start);
+  }
+
+  async remove(key: string): Promise<void> {
+    await this.folder.remove(key);
+    await this.bucket.remove(key);
+  }
+
+  async *list(folder: string): AsyncIterable<StoredBlob> {
+    yield* this.folder.list(folder);
+    yield* this.bucket.list(folder);
+  }
+}
