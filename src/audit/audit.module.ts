@@ -9,6 +9,7 @@ import { Checkpoints } from './checkpoints/checkpoints.js';
 import { SigningKey } from './checkpoints/signing-key.js';
 import { EventEraser } from './event-eraser.js';
 import { EventVisibility } from './event-visibility.js';
+import { KeyCheck } from './key-check.js';
 import { Checkpoint1798000040000 } from './migrations/1798000040000-checkpoint.js';
 import { ProofActions } from './proof.actions.js';
 import { ProofErrors, ProofEvents } from './proof.declarations.js';
@@ -29,6 +30,7 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
     Checkpoints,
     CheckpointStore,
     SigningKey,
+    KeyCheck,
     EventEraser,
     AuditorGuard,
     AuditActions,

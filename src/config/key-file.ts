@@ -2,6 +2,10 @@ import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } 
 import { join } from 'node:path';
 import { codeOf, randomHex, syncPath } from '../kernel/index.js';
 
+export function hasKeyFile(dataDir: string, name: string): boolean {
+  return existsSync(join(dataDir, 'keys', name));
+}
+
 /** Reads a key from the data folder, making it first if need be. Processes that race to make it agree on one. */
 export function keyFile(dataDir: string, name: string, generate: () => string): string {
   const folder = join(dataDir, 'keys');

@@ -1,8 +1,9 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes, timingSafeEqual } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { keyFile } from './key-file.js';
+import { hasKeyFile, keyFile } from './key-file.js';
 import { Settings } from './settings.js';
 
+const FILE_NAME = 'encryption.key';
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
@@ -12,6 +13,11 @@ export class Keyring {
   private root?: string;
 
   constructor(private readonly settings: Settings) {}
+
+  /** Whether there is a key already. If not, its first use makes one. */
+  get exists(): boolean {
+    return this.settings.keys.encryption !== undefined || hasKeyFile(this.settings.data_dir, FILE_NAME);
+  }
 
   sign(purpose: string, message: string): string {
     return createHmac('sha256', this.keyFor(purpose)).update(message).digest('base64url');
@@ -48,7 +54,7 @@ export class Keyring {
   private keyFor(purpose: string): Buffer {
     this.root ??=
       this.settings.keys.encryption ??
-      keyFile(this.settings.data_dir, 'encryption.key', () => randomBytes(32).toString('base64url'));
+      keyFile(this.settings.data_dir, FILE_NAME, () => randomBytes(32).toString('base64url'));
     return Buffer.from(hkdfSync('sha256', this.root, 'purser', purpose, 32));
   }
 }

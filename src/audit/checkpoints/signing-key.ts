@@ -1,6 +1,6 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { keyFile, Settings } from '../../config/index.js';
+import { hasKeyFile, keyFile, Settings } from '../../config/index.js';
 import { SetupError } from '../../kernel/index.js';
 
 const FILE_NAME = 'signing.pem';
@@ -15,6 +15,10 @@ export class SigningKey implements OnModuleInit {
   /** A setting that is wrong stops the start. A key of our own is made only when there is something to sign. */
   onModuleInit(): void {
     if (this.settings.keys.signing !== undefined) this.loaded = this.load();
+  }
+
+  get exists(): boolean {
+    return this.loaded !== undefined || hasKeyFile(this.settings.data_dir, FILE_NAME);
   }
 
   get private(): KeyObject {
