@@ -1,5 +1,5 @@
 /** From the bottom up. A layer imports only those before it. */
-const LAYERS = ['kernel', 'schema', 'config', 'database', 'trail', 'access', 'actions', 'admin', 'http'];
+const LAYERS = ['kernel', 'schema', 'config', 'database', 'trail', 'telemetry', 'access', 'actions', 'admin', 'http'];
 const FEATURES = 'tools|runbooks|records|audit';
 const TRANSPORTS = 'http|mcp|rest';
 const notSpecs = '\\.spec\\.ts$';

@@ -11,6 +11,7 @@ import { McpModule } from './mcp/index.js';
 import { RecordsModule } from './records/index.js';
 import { RestModule } from './rest/index.js';
 import { RunbooksModule } from './runbooks/index.js';
+import { TelemetryModule } from './telemetry/index.js';
 import { ToolsModule } from './tools/index.js';
 import { TrailModule } from './trail/index.js';
 
@@ -19,6 +20,7 @@ export const BUILT_IN_MODULES: Type[] = [
   KernelModule,
   DatabaseModule,
   TrailModule,
+  TelemetryModule,
   AccessModule,
   ActionsModule,
   HttpModule,

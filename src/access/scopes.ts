@@ -1,6 +1,7 @@
 import type { ScopeSpec } from '../kernel/index.js';
 
 export const ADMIN_SCOPE = 'admin';
+export const METRICS_SCOPE = 'metrics:read';
 
 /** Declared here, not by each feature, so that a profile stays valid where a feature is left out. */
 export const SCOPES: Record<string, ScopeSpec> = {
@@ -17,5 +18,6 @@ export const SCOPES: Record<string, ScopeSpec> = {
   'audit:read': { summary: 'The events of what the profile may see.' },
   'audit:all': { summary: 'Every event, with export and proofs.', includes: 'audit:read' },
   'approvals:decide': { summary: 'Deciding requests for the commands under `approves`.' },
+  [METRICS_SCOPE]: { summary: 'The Prometheus metrics at `/metrics`.' },
   [ADMIN_SCOPE]: { summary: 'Everything, the admin routes included.' },
 };

@@ -2,6 +2,7 @@ import { Global, Module } from '@nestjs/common';
 import { Declares } from '../kernel/index.js';
 import { ActionRegistry } from './action-registry.js';
 import { Calls } from './calls.js';
+import { CallObserver } from './call-observer.js';
 import { Dispatcher } from './dispatcher.js';
 import { ErrorMapper } from './error-mapper.js';
 import { ErrorInterceptor } from './error.interceptor.js';
@@ -20,7 +21,16 @@ const services = [ActionRegistry, Calls, Dispatcher, ErrorMapper, Idempotency, I
 @Global()
 @Declares({ events: RefusalEvents, migrations: [Idempotency1798000003000] })
 @Module({
-  providers: [...services, Pipeline, PluginGlobals, ScopeGuard, SchemaGuard, ErrorInterceptor, TransactionInterceptor],
+  providers: [
+    ...services,
+    CallObserver,
+    Pipeline,
+    PluginGlobals,
+    ScopeGuard,
+    SchemaGuard,
+    ErrorInterceptor,
+    TransactionInterceptor,
+  ],
   exports: services,
 })
 export class ActionsModule {}

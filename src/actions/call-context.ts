@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import type { ExecutionContext } from '@nestjs/common';
+import type { SpanContext } from '@opentelemetry/api';
 import type { Caller } from '../access/index.js';
 import type { Session } from '../database/index.js';
 import { newId, randomHex, type JsonObject, type Subject } from '../kernel/index.js';
@@ -28,6 +29,8 @@ export interface CallOrigin {
   readonly onProgress?: (progress: Progress) => void;
   readonly upload?: Upload;
   readonly traceId?: string;
+  /** The span that new ones stand under: first the caller's, and once the call is open its own. */
+  readonly span?: SpanContext;
   /** The call that made this one. */
   readonly parentCallId?: string;
 }

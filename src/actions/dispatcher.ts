@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { ADMIN_PROFILE, callerOf, Profiles, RateLimiter, type Credential } from '../access/index.js';
-import { Log, Settings } from '../config/index.js';
+import { Settings } from '../config/index.js';
 import { Database } from '../database/index.js';
 import { Errors, invalidArguments, type JsonObject } from '../kernel/index.js';
 import { DtoShape } from '../schema/index.js';
 import type { ActionDefinition } from './action-definition.js';
 import { CallContext, type CallOrigin } from './call-context.js';
+import { CallObserver } from './call-observer.js';
 import { CallOptions } from './call-options.js';
 import { ErrorMapper } from './error-mapper.js';
 import { Refusals } from './refusals.js';
@@ -31,34 +32,15 @@ export class Dispatcher {
     private readonly errors: ErrorMapper,
     private readonly refusals: Refusals,
     private readonly settings: Settings,
-    private readonly log: Log,
+    private readonly observer: CallObserver,
   ) {}
 
-  async dispatch(invocation: Invocation): Promise<Reply | Download> {
-    const started = performance.now();
-    const call = this.open(invocation.credential, invocation.origin);
-    let action: ActionDefinition | undefined;
-    let reply: Reply | Download;
-    try {
-      this.limiter.take(call.caller.principal);
-      await this.takeOptions(call, invocation);
-      action = typeof invocation.action === 'function' ? invocation.action(call) : invocation.action;
-      call.action = action.id;
-      const result = await action.invoke(call, action);
-      reply = result instanceof Download ? result : { ok: true, ...(result as object) };
-    } catch (thrown) {
-      const error = this.errors.toError(thrown, call);
-      await this.refusals.record(call, error, action?.failureEvent);
-      reply = this.errors.toFailure(error);
-    }
-    this.log.debug('A call ended.', {
-      trace_id: call.traceId,
-      action: call.action,
-      principal: call.caller.principal,
-      error: reply.ok ? undefined : reply.error,
-      ms: Math.round(performance.now() - started),
-    });
-    return reply;
+  dispatch(invocation: Invocation): Promise<Reply | Download> {
+    return this.observer.observe(
+      invocation.origin,
+      (origin) => this.open(invocation.credential, origin),
+      (call) => this.run(call, invocation),
+    );
   }
 
   /** Audits an attempt on a tool that the caller may not see. It counts against the rate limit as any call does. */
@@ -77,17 +59,33 @@ export class Dispatcher {
     return this.open({ principal: `purser:${task}`, keyId: null, profiles: [admin] }, { transport: 'internal' });
   }
 
+  private async run(call: CallContext, invocation: Invocation): Promise<Reply | Download> {
+    let action: ActionDefinition | undefined;
+    try {
+      if (typeof invocation.action !== 'function') call.action = invocation.action.id;
+      this.limiter.take(call.caller.principal);
+      await this.takeOptions(call, invocation);
+      action = typeof invocation.action === 'function' ? invocation.action(call) : invocation.action;
+      call.action = action.id;
+      const result = await action.invoke(call, action);
+      return result instanceof Download ? result : { ok: true, ...(result as object) };
+    } catch (thrown) {
+      const error = this.errors.toError(thrown, call);
+      await this.refusals.record(call, error, action?.failureEvent);
+      return this.errors.toFailure(error);
+    }
+  }
+
   private open(credential: Credential, origin: CallOrigin): CallContext {
     const { reply_bytes, body_bytes } = this.settings.limits;
     const replyBytes = origin.transport === 'mcp' ? reply_bytes : Math.max(reply_bytes, body_bytes);
     return new CallContext(callerOf(credential), this.database.session(), origin, replyBytes);
   }
 
-  private async takeOptions(call: CallContext, { sent, credential, action, requiresProfile }: Invocation) {
+  private async takeOptions(call: CallContext, { sent, credential, requiresProfile }: Invocation) {
     // Some clients add `toolCallId` to every call.
     const { agent_profile, idempotency_key, toolCallId: _, ...args } = sent;
     call.arguments = args;
-    if (typeof action !== 'function') call.action = action.id;
     if (agent_profile === undefined && idempotency_key === undefined && !requiresProfile) return;
 
     const options = DtoShape.of(CallOptions).parse({ agent_profile, idempotency_key }, this.settings.limits);

@@ -23,7 +23,7 @@ export class ErrorMapper {
     private readonly log: Log,
   ) {}
 
-  toError(thrown: unknown, call?: CallContext): PurserError {
+  toError(thrown: unknown, call?: CallContext, callersTraceId?: string): PurserError {
     if (thrown instanceof PurserError && this.catalog.errors.has(thrown.code)) return thrown;
     const known = thrown instanceof HttpException ? HTTP_STATUSES[thrown.getStatus()] : undefined;
     if (known) return known();
@@ -31,7 +31,7 @@ export class ErrorMapper {
       return Errors.cancelled();
     }
 
-    const trace_id = call?.traceId ?? randomHex(16);
+    const trace_id = call?.traceId ?? callersTraceId ?? randomHex(16);
     const passing = isUnavailable(thrown) || DISK_FULL.has(codeOf(thrown) ?? '');
     const message = thrown instanceof PurserError ? 'No module declares this error code.' : 'A call failed.';
     this.log.error(message, { trace_id, action: call?.action, err: thrown });

@@ -3,8 +3,10 @@ import { Keys } from '../admin/index.js';
 import { Log } from '../config/index.js';
 import { packageFile } from '../kernel/index.js';
 import { startServer } from '../server/index.js';
+import { exportSpans } from '../telemetry/index.js';
 import type { FolderFlags } from './options.js';
 import { settingsOf } from './settings-of.js';
+import { stopOnSignal } from './stop-on-signal.js';
 
 interface ServeFlags extends FolderFlags {
   readonly host?: string;
@@ -13,21 +15,18 @@ interface ServeFlags extends FolderFlags {
 
 export async function serve({ host, port, ...folders }: ServeFlags): Promise<void> {
   const settings = settingsOf(folders, { host, port });
+  const log = new Log(settings);
+  const sendLastSpans = await exportSpans(settings, log);
   const { app, url } = await startServer(settings);
-  const log = app.get(Log);
   // A plugin's forgotten promise is no reason to fail every other caller.
   process.on('unhandledRejection', (error) => {
     log.error('A promise failed with nobody waiting for it.', { err: error });
   });
-  const stopped = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
+  stopOnSignal(() => app.close().finally(sendLastSpans), settings, log);
 
   const call = await app.get(Dispatcher).internalCall('setup');
   const firstKey = settings.admin_key === undefined ? await app.get(Keys).createFirst(call) : undefined;
   console.log(banner(settings.public_url?.replace(/\/+$/, '') ?? url, firstKey));
-
-  log.info('Stopping once the calls under way are done.', { signal: await stopped });
-  await app.close();
-  process.exit(0);
 }
 
 function banner(url: string, firstKey: string | undefined): string {

@@ -8,6 +8,19 @@ import { Settings } from './settings.js';
 export type LogFields = Record<string, unknown>;
 
 const STANDARD_ERROR = 2;
+const FOR_PEOPLE = { destination: STANDARD_ERROR, sync: true, singleLine: true, customPrettifiers: { err: showError } };
+/** A key, a bearer token, and the password in a URL. */
+const SECRETS = /\bpsk_[\w-]+|(?<=\bBearer )[\w.~+/=-]{8,}|(?<=:\/\/[^\s:/@]{0,200}:)[^\s/]+(?=@)/g;
+/** PostgreSQL's class of errors about a value. */
+const DATA_EXCEPTION = /^22\w{3}$/;
+
+interface DescribedError {
+  readonly type?: string;
+  readonly message: string;
+  readonly code?: string;
+  readonly stack?: string;
+  readonly cause?: DescribedError;
+}
 
 @Injectable()
 export class Log {
@@ -21,10 +34,14 @@ export class Log {
         base: undefined,
         timestamp: stdTimeFunctions.isoTime,
         formatters: { level: (level) => ({ level }) },
-        serializers: { err: describeError },
+        serializers: { err: (error: unknown) => (error === undefined ? error : describeError(error)) },
       },
-      forPeople ? pretty({ destination: STANDARD_ERROR, sync: true }) : destination(STANDARD_ERROR),
+      forPeople ? pretty(FOR_PEOPLE) : destination(STANDARD_ERROR),
     );
+  }
+
+  writes(level: 'debug' | 'info'): boolean {
+    return this.logger.isLevelEnabled(level);
   }
 
   debug(message: string, fields: LogFields = {}): void {
@@ -45,8 +62,21 @@ export class Log {
 }
 
 /** Leaves out an error's other properties, because those of database errors hold the query's values. */
-function describeError(error: unknown, depth = 0): LogFields {
+function describeError(error: unknown, depth = 0): DescribedError {
   const { name, stack, cause } = (error ?? {}) as Partial<Error>;
-  const described = { type: name, message: messageOf(error), code: codeOf(error), stack };
+  const [said, code] = [messageOf(error), codeOf(error)];
+  // PostgreSQL and `JSON.parse` quote the text that they cannot read.
+  const quotesContent = DATA_EXCEPTION.test(code ?? '') || said.endsWith('is not valid JSON');
+  const message = (quotesContent ? said.replace(/".*"/s, '"…"') : said).replace(SECRETS, '[secret]');
+  const frames =
+    typeof stack === 'string' ? stack.replace(said, () => message).replace(SECRETS, '[secret]') : undefined;
+  const described = { type: name, message, code, stack: frames };
   return cause === undefined || depth > 3 ? described : { ...described, cause: describeError(cause, depth + 1) };
+}
+
+/** An error's text may come from outside, and must not steer the terminal. */
+function showError(error: unknown): string {
+  const { message, code, stack = message, cause } = error as DescribedError;
+  const text = `${code === undefined ? '' : `[${code}] `}${stack}`.replace(/[^\P{Cc}\n]/gu, '\uFFFD');
+  return cause ? `${text}\ncaused by ${showError(cause)}` : text;
 }

@@ -17,6 +17,7 @@ import { Connection } from './connections.js';
 import { EmbeddingSettings } from './embeddings.js';
 import { Limits, Seconds } from './limits.js';
 import { OidcSettings } from './oidc.js';
+import { TracingSettings } from './tracing.js';
 
 export const HTTP_URL = /^https?:\/\/[^\s/?#]+[^\s?#]*$/;
 
@@ -35,6 +36,9 @@ export class DatabaseSettings {
   @IsInt()
   @Min(1)
   pool_size: number = 16;
+
+  @Seconds('How long PostgreSQL may be silent before calls stop waiting for it, and answer `unavailable`.')
+  silence_seconds: number = 5;
 }
 
 export class KeySettings {
@@ -160,6 +164,9 @@ export class Settings {
   @IsOptional()
   @Nested(() => OidcSettings)
   oidc?: OidcSettings;
+
+  @Nested(() => TracingSettings)
+  tracing: TracingSettings = new TracingSettings();
 
   @Nested(() => PeerSettings)
   peers: PeerSettings = new PeerSettings();

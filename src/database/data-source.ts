@@ -4,14 +4,17 @@ import type { Log, Settings } from '../config/index.js';
 import type { Catalog } from '../kernel/index.js';
 import { EmbeddedDatabase } from './embedded/embedded-database.js';
 import { GuardedPool, typeParsers } from './pool.js';
+import { Watchdog } from './watchdog.js';
 
 /** The DataSource of both the server and TypeORM's CLI. It brings the embedded database up and down with it. */
 export class PurserDataSource extends DataSource {
   readonly embedded?: EmbeddedDatabase;
+  private readonly watchdog?: Watchdog;
 
   constructor(settings: Settings, catalog: Catalog, log: Log) {
-    const { url, schema, pool_size } = settings.database;
+    const { url, schema, pool_size, silence_seconds } = settings.database;
     const embedded = url === undefined ? new EmbeddedDatabase(settings, log) : undefined;
+    const watchdog = url === undefined ? undefined : new Watchdog(url, silence_seconds * 1000, log);
     super({
       type: 'postgres',
       driver: { ...pg, Pool: GuardedPool, native: undefined },
@@ -31,16 +34,20 @@ export class PurserDataSource extends DataSource {
         idleTimeoutMillis: embedded ? 0 : 60_000,
         keepAlive: !embedded,
         onConnect: (client: pg.Client) => prepareConnection(client, schema),
+        ...(watchdog && { stream: () => watchdog.socket() }),
         ...(embedded && { stream: () => embedded.connect(), user: 'postgres', ssl: false }),
       },
     });
     this.embedded = embedded;
+    this.watchdog = watchdog;
   }
 
   override async initialize(): Promise<this> {
     await this.embedded?.start();
     try {
-      return await super.initialize();
+      await super.initialize();
+      void this.watchdog?.watch();
+      return this;
     } catch (error) {
       await this.embedded?.close();
       throw error;
@@ -49,6 +56,7 @@ export class PurserDataSource extends DataSource {
 
   override async destroy(): Promise<void> {
     await super.destroy();
+    this.watchdog?.stop();
     await this.embedded?.close();
   }
 }

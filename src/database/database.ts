@@ -47,6 +47,11 @@ export class Database implements OnApplicationShutdown {
     return new Session(this.dataSource, this.pool);
   }
 
+  poolUse(): { size: number; open: number; idle: number; waiting: number } {
+    const { options, totalCount = 0, idleCount = 0, waitingCount = 0 } = this.pool ?? {};
+    return { size: options?.max ?? 0, open: totalCount, idle: idleCount, waiting: waitingCount };
+  }
+
   async onApplicationShutdown(): Promise<void> {
     if (this.dataSource.isInitialized) await this.dataSource.destroy();
   }

@@ -51,6 +51,7 @@ export class Job {
 @Injectable()
 export class Jobs implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly jobs: Job[] = [];
+  private readonly listeners: ((name: string, failed: boolean) => void)[] = [];
 
   constructor(
     private readonly database: Database,
@@ -69,9 +70,14 @@ export class Jobs implements OnApplicationBootstrap, BeforeApplicationShutdown {
         if (!failing && !signal.aborted) this.log.error('A background job fails.', { job: name, err: error });
         failing = true;
       }
+      for (const listener of this.listeners) listener(name, failing);
     });
     this.jobs.push(job);
     return job;
+  }
+
+  onRun(listener: (name: string, failed: boolean) => void): void {
+    this.listeners.push(listener);
   }
 
   onApplicationBootstrap(): void {

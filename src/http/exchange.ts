@@ -1,6 +1,8 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import type { SpanContext } from '@opentelemetry/api';
 import type { Settings } from '../config/index.js';
 import { Errors, invalidArguments, setOwn, tooLarge, type JsonObject } from '../kernel/index.js';
+import { callersSpan } from '../telemetry/index.js';
 
 /** A client that neither sends nor takes a byte for this long is dropped. */
 const STALLED_MS = 60_000;
@@ -11,6 +13,8 @@ export class Exchange {
   /** The decoded parts of the path that the route names. */
   params: Readonly<Record<string, string | undefined>> = {};
   private hangUp?: AbortController;
+  private overdue = false;
+  private readonly cancellable: AbortController[] = [];
   private readonly work: Promise<unknown>[] = [];
 
   constructor(
@@ -33,10 +37,15 @@ export class Exchange {
     return this.settings.public_url?.replace(/\/+$/, '') ?? `http://${this.header('host')}${this.prefix}`;
   }
 
-  /** Aborts if the client hangs up before the response is complete. */
+  /** The span that the client names in `traceparent`. */
+  get span(): SpanContext | undefined {
+    return callersSpan(this.request.headers);
+  }
+
+  /** Aborts if the client hangs up before the response is complete, and on `cancel`. */
   readonly signal = (): AbortSignal => {
     if (!this.hangUp) {
-      const hangUp = (this.hangUp = new AbortController());
+      const hangUp = (this.hangUp = this.newController());
       const onClose = () => {
         if (!this.response.writableFinished) hangUp.abort(Errors.cancelled());
       };
@@ -45,6 +54,20 @@ export class Exchange {
     }
     return this.hangUp.signal;
   };
+
+  /** A controller that `cancel` aborts, and a hang-up does not. */
+  newController(): AbortController {
+    const controller = new AbortController();
+    this.cancellable.push(controller);
+    if (this.overdue) this.cancel();
+    return controller;
+  }
+
+  /** Cancels the request's calls, when a stopping server can wait no longer. */
+  cancel(): void {
+    this.overdue = true;
+    for (const controller of this.cancellable) controller.abort(Errors.cancelled());
+  }
 
   /** Marks work that may go on after the client has gone, so that a stopping server waits for it. */
   hold<Result>(work: Promise<Result>): Promise<Result> {

@@ -1,20 +1,20 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import createRouter from 'find-my-way';
-import { Settings } from '../config/index.js';
-import { Errors, messageOf, Providers, SetupError } from '../kernel/index.js';
+import { ErrorMapper } from '../actions/index.js';
+import { Log, Settings } from '../config/index.js';
+import { Errors, messageOf, Providers, randomHex, SetupError, Stopping } from '../kernel/index.js';
+import { Metrics } from '../telemetry/index.js';
 import { Exchange } from './exchange.js';
 import { beforeAnyModuleStops, mountAheadOfHost } from './mount.js';
 import { Responder } from './responder.js';
 import { ROUTE, type RouteHandler, type RouteLine } from './route.decorator.js';
+import { UnderWay } from './under-way.js';
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'] as const;
 /** How long a refused request may go on sending. Closing at once could lose the refusal on its way. */
 const LINGER_MS = 5000;
-/** How long a stopping server lets clients take the replies that are written but not yet sent. */
-const FLUSH_MS = 5000;
 
 /**
  * Takes Purser's requests before the application's own router sees them. So it behaves alike on Fastify and Express,
@@ -26,31 +26,27 @@ export class HttpRouter implements OnModuleInit {
   readonly prefix: string;
   private readonly router = createRouter({ maxParamLength: 2048, ignoreTrailingSlash: true });
   private readonly outsidePrefix = new Map<string, RouteHandler>();
-  private readonly underWay = new Set<Promise<void>>();
-  private readonly unsent = new Set<Promise<unknown>>();
-  private readonly stopListeners: (() => Promise<unknown>)[] = [];
-  private stopping = false;
 
   constructor(
     adapterHost: HttpAdapterHost,
     private readonly providers: Providers,
     private readonly responder: Responder,
+    private readonly errors: ErrorMapper,
+    private readonly underWay: UnderWay,
+    private readonly stopping: Stopping,
+    private readonly metrics: Metrics,
     private readonly settings: Settings,
+    private readonly log: Log,
   ) {
     this.prefix = settings.prefix === undefined ? '' : `/${settings.prefix.replace(/^\/|\/$/g, '')}`;
     mountAheadOfHost(adapterHost, (request, response) => this.claim(request, response));
-    beforeAnyModuleStops(adapterHost, () => this.drain());
+    beforeAnyModuleStops(adapterHost, () => underWay.drain());
   }
 
   onModuleInit(): void {
     for (const { instance, method, metadata } of this.providers.methodsWith<RouteLine>(ROUTE)) {
       this.add(metadata, method.bind(instance));
     }
-  }
-
-  /** For ending responses that stay open until somebody ends them. The server waits for all others. */
-  onStop(listener: () => Promise<unknown>): void {
-    this.stopListeners.push(listener);
   }
 
   add(line: RouteLine, handler: RouteHandler): void {
@@ -67,13 +63,6 @@ export class HttpRouter implements OnModuleInit {
     this.outsidePrefix.set(path, handler);
   }
 
-  /** Stops taking calls, and waits for those under way. */
-  private async drain(): Promise<void> {
-    this.stopping = true;
-    await Promise.allSettled([...this.stopListeners.map((listener) => listener()), ...this.underWay]);
-    await Promise.race([Promise.all(this.unsent), sleep(FLUSH_MS, undefined, { ref: false })]);
-  }
-
   private claim(request: IncomingMessage, response: ServerResponse): (() => void) | undefined {
     const { url = '', method } = request;
     const queryAt = url.includes('?') ? url.indexOf('?') : url.length;
@@ -84,8 +73,7 @@ export class HttpRouter implements OnModuleInit {
     return () => {
       const exchange = new Exchange(request, response, path, url.slice(queryAt + 1), this.prefix, this.settings);
       exchange.params = withFinalSlash(params, path);
-      const served = this.serve(exchange, handler).finally(() => this.underWay.delete(served));
-      this.underWay.add(served);
+      this.underWay.add(exchange, this.serve(exchange, handler));
     };
   }
 
@@ -99,26 +87,27 @@ export class HttpRouter implements OnModuleInit {
   }
 
   private async serve(exchange: Exchange, handler: RouteHandler): Promise<void> {
-    const { request, response } = exchange;
+    const { request } = exchange;
     try {
-      if (this.stopping) {
-        response.setHeader('connection', 'close');
-        throw Errors.unavailable();
-      }
+      // A supervisor that took the server for dead would kill the calls under way.
+      if (this.stopping.hasBegun && exchange.path !== '/healthz') throw this.turnAway(exchange);
       await handler(exchange);
     } catch (thrown) {
-      this.responder.fail(exchange, thrown);
+      const error = this.errors.toError(thrown, undefined, exchange.span?.traceId);
+      this.metrics.requestFailed(error.code);
+      this.responder.fail(exchange, error);
     }
     await exchange.outlasting();
-    if (!response.writableFinished && !response.closed) {
-      const sent: Promise<unknown> = new Promise((resolve) => response.once('close', resolve)).then(() =>
-        this.unsent.delete(sent),
-      );
-      this.unsent.add(sent);
-    }
     if (request.complete) return;
     request.resume();
     setTimeout(() => request.complete || request.destroy(), LINGER_MS).unref();
+  }
+
+  private turnAway({ response, span }: Exchange): Error {
+    const trace_id = span?.traceId ?? randomHex(16);
+    this.log.info('A request is turned away, because the server is stopping.', { trace_id });
+    response.setHeader('connection', 'close');
+    return Errors.unavailable({ trace_id });
   }
 }
 

@@ -12,7 +12,7 @@ export const Errors = defineErrors({
   in_use: { status: 409, summary: 'Something else depends on what was to be deleted.' },
   too_large: { status: 413, summary: 'The input is past a limit. See `limit` and `setting`.' },
   rate_limited: { status: 429, summary: 'Too many calls. Wait for `retry_after_ms`.' },
-  cancelled: { status: 499, summary: 'The caller hung up or cancelled before the call was done.' },
+  cancelled: { status: 499, summary: 'The caller hung up or cancelled, or a stopping server could wait no longer.' },
   internal: { status: 500, summary: 'A fault in the server. The log has the cause under `trace_id`.' },
   unavailable: { status: 503, summary: 'The database, the disk or the bucket cannot serve now. Try again later.' },
 });

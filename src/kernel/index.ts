@@ -11,6 +11,7 @@ export * from './package.js';
 export * from './paging.js';
 export * from './providers.js';
 export * from './retry-after.js';
+export * from './stopping.js';
 export * from './tasks.js';
 export * from './time.js';
 export * from './wildcard.js';

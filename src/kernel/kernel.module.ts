@@ -4,6 +4,7 @@ import { Catalog } from './catalog.js';
 import { Errors } from './common-errors.js';
 import { Declares } from './declarations.js';
 import { Providers } from './providers.js';
+import { Stopping } from './stopping.js';
 
 @Global()
 @Declares({ errors: Errors })
@@ -11,12 +12,13 @@ import { Providers } from './providers.js';
   imports: [DiscoveryModule],
   providers: [
     Providers,
+    Stopping,
     {
       provide: Catalog,
       inject: [ModulesContainer],
       useFactory: (modules: ModulesContainer) => new Catalog([...modules.values()].map((module) => module.metatype)),
     },
   ],
-  exports: [Catalog, Providers],
+  exports: [Catalog, Providers, Stopping],
 })
 export class KernelModule {}

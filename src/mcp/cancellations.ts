@@ -10,13 +10,12 @@ import { Errors } from '../kernel/index.js';
 export class Cancellations {
   private readonly underWay = new Map<string, Set<AbortController>>();
 
-  async track<Result>(credential: Credential, id: unknown, work: (signal: () => AbortSignal) => Promise<Result>) {
+  async track<Result>(credential: Credential, id: unknown, controller: AbortController, work: () => Promise<Result>) {
     const key = keyOf(credential, id);
-    const controller = new AbortController();
     const calls = this.underWay.get(key) ?? new Set();
     this.underWay.set(key, calls.add(controller));
     try {
-      return await work(() => controller.signal);
+      return await work();
     } finally {
       calls.delete(controller);
       if (calls.size === 0) this.underWay.delete(key);

@@ -1,3 +1,4 @@
+import { INTERNAL_ERROR, ProtocolError } from '@modelcontextprotocol/server';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { ADMIN_PROFILE, Profiles, type Credential, type Profile } from '../access/index.js';
 import {
@@ -55,7 +56,7 @@ export class McpTools implements OnModuleInit {
     if (objections.length > 0) throw new SetupError(`MCP clients would reject a tool: ${objections.join('; ')}.`);
   }
 
-  async list({ profiles }: Credential): Promise<ListedTool[]> {
+  async list({ profiles }: Credential, traceId?: string): Promise<ListedTool[]> {
     const visible = [...this.tools.values()].filter((tool) => tool.actionsOpenTo(profiles).length > 0);
     try {
       return await Promise.all(
@@ -63,7 +64,8 @@ export class McpTools implements OnModuleInit {
       );
     } catch (thrown) {
       // The SDKs would pass an error's message on to the client.
-      throw this.errors.toError(thrown);
+      const failure = this.errors.toFailure(this.errors.toError(thrown, undefined, traceId));
+      throw new ProtocolError(INTERNAL_ERROR, failure.error, failure);
     }
   }
 

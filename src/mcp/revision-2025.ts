@@ -14,7 +14,9 @@ import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv
 import { Injectable } from '@nestjs/common';
 import type { Credential } from '../access/index.js';
 import type { Exchange } from '../http/index.js';
+import { callersSpan } from '../telemetry/index.js';
 import { Cancellations } from './cancellations.js';
+import { refuseInvalidParams } from './invalid-params.js';
 import { McpTools } from './mcp-tools.js';
 import { withProgress } from './progress.js';
 import { readSkill, SERVER_INFO, SERVER_OPTIONS, SKILL } from './server-identity.js';
@@ -41,6 +43,7 @@ export class Revision2025 {
     const closed = new Promise((resolve) => exchange.response.once('close', resolve));
     try {
       await server.connect(transport);
+      refuseInvalidParams(transport);
       if (exchange.response.closed) return;
       await Promise.race([transport.handleRequest(exchange.request, exchange.response, body), closed]);
     } finally {
@@ -51,18 +54,16 @@ export class Revision2025 {
   private serverFor(exchange: Exchange, credential: Credential) {
     const { baseUrl } = exchange;
     const { server } = new McpServer(SERVER_INFO, { ...SERVER_OPTIONS, jsonSchemaValidator: this.jsonSchemaValidator });
-    server.setRequestHandler(ListToolsRequestSchema, async () => ({ tools: await this.tools.list(credential) }));
+    server.setRequestHandler(ListToolsRequestSchema, async () => ({
+      tools: await this.tools.list(credential, exchange.span?.traceId),
+    }));
     server.setRequestHandler(CallToolRequestSchema, async ({ params }, { requestId, sendNotification }) => {
-      const result = await this.cancellations.track(credential, requestId, (signal) =>
+      const controller = exchange.newController();
+      const span = callersSpan(params._meta) ?? exchange.span;
+      const origin = { transport: 'mcp', baseUrl, span, signal: () => controller.signal } as const;
+      const result = await this.cancellations.track(credential, requestId, controller, () =>
         withProgress(params._meta?.progressToken, sendNotification, (onProgress) =>
-          exchange.hold(
-            this.tools.call(
-              credential,
-              { transport: 'mcp', baseUrl, signal, onProgress },
-              params.name,
-              params.arguments,
-            ),
-          ),
+          exchange.hold(this.tools.call(credential, { ...origin, onProgress }, params.name, params.arguments)),
         ),
       );
       if (!result) throw new McpError(ErrorCode.InvalidParams, 'Unknown tool');

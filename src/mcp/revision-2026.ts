@@ -9,8 +9,9 @@ import {
 } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
 import type { Credential } from '../access/index.js';
-import { HttpRouter, type Exchange } from '../http/index.js';
-import { Errors } from '../kernel/index.js';
+import type { Exchange } from '../http/index.js';
+import { Errors, Stopping } from '../kernel/index.js';
+import { callersSpan } from '../telemetry/index.js';
 import { McpTools } from './mcp-tools.js';
 import { withProgress } from './progress.js';
 import { readSkill, SERVER_INFO, SERVER_OPTIONS, SKILL } from './server-identity.js';
@@ -24,22 +25,17 @@ export class Revision2026 {
   /** These streams stay open until somebody ends them. */
   private readonly listening = new Set<{ close(): Promise<void> }>();
 
-  private stopping = false;
-
   constructor(
     private readonly tools: McpTools,
-    router: HttpRouter,
+    private readonly stopping: Stopping,
   ) {
-    router.onStop(() => {
-      this.stopping = true;
-      return Promise.all([...this.listening].map((handler) => handler.close()));
-    });
+    stopping.onBegin(() => Promise.all([...this.listening].map((handler) => handler.close())));
   }
 
   async serve(exchange: Exchange, credential: Credential, body: unknown): Promise<void> {
     const handler = createMcpHandler(() => this.serverFor(exchange, credential), { legacy: 'reject' });
     if (exchange.header('mcp-method') === 'subscriptions/listen') {
-      if (this.stopping) throw Errors.unavailable();
+      if (this.stopping.hasBegun) throw Errors.unavailable();
       this.listening.add(handler);
     }
     try {
@@ -58,13 +54,12 @@ export class Revision2026 {
     server.registerCapabilities(SERVER_OPTIONS.capabilities);
     server.setRequestHandler(
       'tools/list',
-      async () => ({ tools: await this.tools.list(credential) }) as ListToolsResult,
+      async () => ({ tools: await this.tools.list(credential, exchange.span?.traceId) }) as ListToolsResult,
     );
     server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
+      const origin = { transport: 'mcp', baseUrl, signal, span: callersSpan(mcpReq._meta) ?? exchange.span } as const;
       const result = await withProgress(mcpReq._meta?.progressToken, mcpReq.notify, (onProgress) =>
-        exchange.hold(
-          this.tools.call(credential, { transport: 'mcp', baseUrl, signal, onProgress }, params.name, params.arguments),
-        ),
+        exchange.hold(this.tools.call(credential, { ...origin, onProgress }, params.name, params.arguments)),
       );
       if (!result) throw new ProtocolError(INVALID_PARAMS, 'Unknown tool');
       return result;

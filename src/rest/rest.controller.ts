@@ -40,7 +40,8 @@ export class RestController implements OnModuleInit {
 
     const sent = merge([query, body, fromPath(exchange, action), fromHeaders(exchange)]);
     const upload = action.upload ? uploadOf(exchange) : undefined;
-    const origin = { transport: 'rest', baseUrl: exchange.baseUrl, signal: exchange.signal, upload } as const;
+    const { baseUrl, signal, span } = exchange;
+    const origin = { transport: 'rest', baseUrl, signal, span, upload } as const;
     const reply = await this.dispatcher.dispatch({ credential, origin, sent, action });
     if (!(reply instanceof Download)) this.responder.reply(exchange, reply);
     else await this.responder.download(exchange, action.download ?? 'application/octet-stream', reply);

@@ -31,6 +31,11 @@ export async function startServer(
   });
   const logger = nestLogger(new Log(settings));
   const app = await NestFactory.create(root, adapter, { abortOnError: false, bodyParser: false, logger: false });
+  // Nest's own 404 has a message, which repeats the URL. A plugin's controllers and middleware still come first.
+  adapter.getInstance().addHook('preParsing', (request, reply, _payload, next) => {
+    if (request.is404) void reply.code(404).send({ ok: false, error: 'not_found' });
+    else next();
+  });
   try {
     app.useLogger(logger);
     await app.listen(settings.port, settings.host);

@@ -45,6 +45,14 @@ export class Sealer implements OnModuleInit, BeforeApplicationShutdown {
     return this.drain(db, () => db.lock('sealing').then(() => true));
   }
 
+  /** How many events wait to be sealed, and for how long the oldest has. */
+  async backlog(db: Session): Promise<{ events: number; seconds: number }> {
+    const row = await db.first<{ events: number; seconds: number }>(
+      'SELECT count(*) AS events, greatest(extract(epoch FROM now() - min(at)), 0)::float8 AS seconds FROM audit_pending',
+    );
+    return row ?? { events: 0, seconds: 0 };
+  }
+
   private async drain(db: Session, takeLock: () => Promise<boolean>): Promise<void> {
     if (!(await db.first('SELECT FROM audit_pending LIMIT 1'))) return;
     let sealed;

@@ -25,7 +25,8 @@ export class InnerCalls {
 
   under(parent: CallContext, signal: AbortSignal): InnerCall {
     const { traceId, id: parentCallId } = parent;
-    const origin = { transport: 'script', baseUrl: parent.origin.baseUrl, traceId, parentCallId } as const;
+    const { baseUrl, span } = parent.origin;
+    const origin = { transport: 'script', baseUrl, span, traceId, parentCallId } as const;
     return async (action, sent, upload) => {
       for (;;) {
         const credential = await this.currentCredential(parent);

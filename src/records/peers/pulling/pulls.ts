@@ -2,7 +2,7 @@ import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/com
 import { Dispatcher, type CallContext } from '../../../actions/index.js';
 import { Log, Settings } from '../../../config/index.js';
 import { Jobs, type Session } from '../../../database/index.js';
-import { PurserError, Tasks } from '../../../kernel/index.js';
+import { PurserError, Stopping, Tasks } from '../../../kernel/index.js';
 import { PeerStates } from '../peer-states.js';
 import { Puller, type Pull } from './puller.js';
 
@@ -22,7 +22,10 @@ export class Pulls implements OnModuleInit, OnModuleDestroy {
     private readonly jobs: Jobs,
     private readonly settings: Settings,
     private readonly log: Log,
-  ) {}
+    stopping: Stopping,
+  ) {
+    stopping.onBegin(() => this.tasks.stop());
+  }
 
   onModuleInit(): void {
     const everyMs = Math.min(LOOK_EVERY_MS, this.settings.peers.interval_seconds * 1000);

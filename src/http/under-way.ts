@@ -1,0 +1,58 @@
+import { Injectable } from '@nestjs/common';
+import { Log, Settings } from '../config/index.js';
+import { Stopping } from '../kernel/index.js';
+import type { Exchange } from './exchange.js';
+
+/** How long cancelled calls get to roll back and say so. */
+const UNWIND_MS = 2000;
+/** How long clients get to take the replies that are written but not yet sent. */
+const FLUSH_MS = 5000;
+
+/** The requests that a stopping server waits for. */
+@Injectable()
+export class UnderWay {
+  private readonly serving = new Map<Exchange, Promise<void>>();
+  private readonly unsent = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly stopping: Stopping,
+    private readonly settings: Settings,
+    private readonly log: Log,
+  ) {}
+
+  add(exchange: Exchange, served: Promise<void>): void {
+    const forget = () => {
+      this.serving.delete(exchange);
+      const { response } = exchange;
+      if (response.writableFinished || response.closed) return;
+      const sent = new Promise((resolve) => response.once('close', resolve));
+      this.unsent.add(sent);
+      void sent.then(() => this.unsent.delete(sent));
+    };
+    this.serving.set(exchange, served.finally(forget));
+  }
+
+  /** Stops taking calls, waits for those under way, and cancels what is left at the deadline. */
+  async drain(): Promise<void> {
+    const { shutdown_seconds } = this.settings.limits;
+    const deadline = performance.now() + shutdown_seconds * 1000;
+    const ended = Promise.allSettled([this.stopping.begin(), ...this.serving.values()]);
+    if (!(await endsWithin(shutdown_seconds * 1000, ended))) {
+      this.log.warn('Calls are cancelled, because the time to stop is up.', { requests: this.serving.size });
+      for (const exchange of this.serving.keys()) exchange.cancel();
+      await endsWithin(UNWIND_MS, ended);
+      for (const { response } of this.serving.keys()) response.destroy();
+    }
+    await endsWithin(Math.min(FLUSH_MS, deadline + UNWIND_MS - performance.now()), Promise.all(this.unsent));
+  }
+}
+
+function endsWithin(ms: number, work: Promise<unknown>): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, Math.max(ms, 0), false);
+    void work.then(() => {
+      clearTimeout(timer);
+      resolve(true);
+    });
+  });
+}

@@ -1,0 +1,49 @@
+import { context, trace } from '@opentelemetry/api';
+import type { Log, Settings } from '../config/index.js';
+import { SetupError, VERSION } from '../kernel/index.js';
+
+/** A collector that is away must not hold up a stop. */
+const EXPORT_TIMEOUT_MS = 2000;
+
+/**
+ * Registers an OpenTelemetry SDK for the whole process, if the settings name a collector, and loads it only then.
+ * Gives the function that sends the last spans.
+ */
+export async function exportSpans({ tracing }: Settings, log: Log): Promise<() => Promise<void>> {
+  const { otlp_url: url, authorization, sample_ratio } = tracing;
+  if (url === undefined) return () => Promise.resolve();
+  const [sdk, resources, { OTLPTraceExporter }, { AsyncLocalStorageContextManager }] = await Promise.all([
+    import('@opentelemetry/sdk-trace-base'),
+    import('@opentelemetry/resources'),
+    import('@opentelemetry/exporter-trace-otlp-proto'),
+    import('@opentelemetry/context-async-hooks'),
+  ]);
+
+  const headers = authorization === undefined ? undefined : { authorization };
+  const otlp = new OTLPTraceExporter({ url, headers, timeoutMillis: EXPORT_TIMEOUT_MS });
+  let failing = false;
+  const batches = new sdk.BatchSpanProcessor({
+    shutdown: () => otlp.shutdown(),
+    export: (spans, done) => {
+      otlp.export(spans, (result) => {
+        if (result.error && !failing) log.warn('Spans cannot be exported, and are dropped.', { err: result.error });
+        if (!result.error && failing) log.info('Spans are exported again.');
+        failing = result.error !== undefined;
+        done(result);
+      });
+    },
+  });
+  const provider = new sdk.BasicTracerProvider({
+    resource: resources
+      .resourceFromAttributes({ 'service.name': 'purser', 'service.version': VERSION })
+      .merge(resources.detectResources({ detectors: [resources.envDetector] })),
+    sampler: new sdk.ParentBasedSampler({ root: new sdk.TraceIdRatioBasedSampler(sample_ratio) }),
+    spanProcessors: [batches],
+  });
+  if (!trace.setGlobalTracerProvider(provider)) {
+    throw new SetupError('An OpenTelemetry SDK is loaded already. Unset tracing.otlp_url, or leave that SDK out.');
+  }
+  context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
+  // A failure has been logged above.
+  return () => provider.shutdown().catch(() => undefined);
+}

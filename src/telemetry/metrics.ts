@@ -1,0 +1,88 @@
+import { Injectable } from '@nestjs/common';
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { Database, Jobs } from '../database/index.js';
+import { VERSION } from '../kernel/index.js';
+import { Sealer } from '../trail/index.js';
+import type { CallSummary } from './spans.js';
+
+const SECONDS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600];
+
+/** Every label's values come from a declared list, so no caller can make the number of series grow. */
+@Injectable()
+export class Metrics {
+  /** Not the global one, which belongs to the host application. */
+  private readonly registry = new Registry();
+  private readonly calls = this.counter('calls_total', 'Calls that ended.', 'action', 'transport', 'outcome');
+  private readonly durations = new Histogram({
+    ...this.named('call_duration_seconds', 'How long calls took.', ['action', 'transport']),
+    buckets: SECONDS,
+  });
+  private readonly underWay = this.gauge('calls_under_way', 'Calls that have not ended.');
+  private readonly failures = this.counter('request_failures_total', 'Requests that failed outside a call.', 'error');
+  private readonly pending = this.gauge('trail_pending_events', 'Events that wait to be sealed.');
+  private readonly lag = this.gauge('trail_pending_age_seconds', 'The age of the oldest of them.');
+  private readonly connections = this.gauge('database_connections', 'Connections of the pool.', 'state');
+  private readonly poolSize = this.gauge('database_pool_size', 'The most connections that the pool opens.');
+  private readonly waiting = this.gauge('database_waiting', 'Those who wait for a connection.');
+  private readonly jobRuns = this.counter('job_runs_total', 'Runs of background jobs.', 'name', 'outcome');
+  private readonly jobFailing = this.gauge('job_failing', "1 if a job's last run failed.", 'name');
+  private watchesProcess = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly sealer: Sealer,
+    jobs: Jobs,
+  ) {
+    this.gauge('build_info', 'Always 1.', 'version').set({ version: VERSION }, 1);
+    jobs.onRun((name, failed) => {
+      this.jobRuns.inc({ name, outcome: failed ? 'failed' : 'ok' });
+      this.jobFailing.set({ name }, Number(failed));
+    });
+  }
+
+  get contentType(): string {
+    return this.registry.contentType;
+  }
+
+  callBegan(): void {
+    this.underWay.inc();
+  }
+
+  callEnded({ action, transport, outcome }: CallSummary, seconds: number): void {
+    this.underWay.dec();
+    this.calls.inc({ action, transport, outcome });
+    this.durations.observe({ action, transport }, seconds);
+  }
+
+  requestFailed(error: string): void {
+    this.failures.inc({ error });
+  }
+
+  async scrape(): Promise<string> {
+    // This starts timers, which a server that nobody scrapes can do without.
+    if (!this.watchesProcess) collectDefaultMetrics({ register: this.registry });
+    this.watchesProcess = true;
+
+    const { size, open, idle, waiting } = this.database.poolUse();
+    this.poolSize.set(size);
+    this.connections.set({ state: 'busy' }, open - idle);
+    this.connections.set({ state: 'idle' }, idle);
+    this.waiting.set(waiting);
+    const { events, seconds } = await this.sealer.backlog(this.database.session());
+    this.pending.set(events);
+    this.lag.set(seconds);
+    return this.registry.metrics();
+  }
+
+  private counter(name: string, help: string, ...labels: string[]): Counter {
+    return new Counter(this.named(name, help, labels));
+  }
+
+  private gauge(name: string, help: string, ...labels: string[]): Gauge {
+    return new Gauge(this.named(name, help, labels));
+  }
+
+  private named(name: string, help: string, labelNames: string[]) {
+    return { name: `purser_${name}`, help, labelNames, registers: [this.registry] };
+  }
+}
