@@ -11,6 +11,7 @@ export class Catalog {
   readonly tools = new Map<string, ToolSpec>();
   readonly entities: Type[] = [];
   readonly migrations: Type<MigrationInterface>[] = [];
+  readonly derivedTables: string[] = [];
 
   constructor(modules: Iterable<Type>) {
     for (const module of new Set(modules)) {
@@ -21,6 +22,7 @@ export class Catalog {
       addUnique(this.tools, declared.tools, `${module.name} declares the tool`);
       this.entities.push(...(declared.entities ?? []));
       this.migrations.push(...(declared.migrations ?? []));
+      this.derivedTables.push(...(declared.derivedTables ?? []));
     }
   }
 

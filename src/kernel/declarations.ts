@@ -36,6 +36,8 @@ export interface Declarations {
   readonly tools?: Readonly<Record<string, ToolSpec>>;
   readonly entities?: readonly Type[];
   readonly migrations?: readonly Type<MigrationInterface>[];
+  /** Tables that the module fills again by itself. A backup leaves them out. */
+  readonly derivedTables?: readonly string[];
 }
 
 const DECLARATIONS = Symbol('purser:declarations');

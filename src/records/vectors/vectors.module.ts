@@ -9,7 +9,7 @@ import { Vectors1798000032000 } from './migrations/1798000032000-vectors.js';
 import { Questions } from './questions.js';
 import { VectorIndex } from './vector-index.js';
 
-@Declares({ migrations: [Vectors1798000032000] })
+@Declares({ migrations: [Vectors1798000032000], derivedTables: ['record_vectors', 'embedding_queue'] })
 @Module({
   imports: [SearchModule],
   providers: [Embeddings, VectorIndex, Questions, HybridSearch, EmbeddingStatus, EmbeddingActions],
