@@ -24,13 +24,23 @@ export class Database implements OnApplicationShutdown {
   }
 
   async open(): Promise<void> {
+    await this.connect();
+    try {
+      for (const name of await migrate(this.dataSource)) this.log.debug('Ran a migration.', { migration: name });
+    } catch (error) {
+      await this.dataSource.destroy();
+      throw error;
+    }
+  }
+
+  /** Opens it as it is, with no migration. */
+  async connect(): Promise<void> {
     const { dataSource } = this;
     await dataSource.initialize().catch((error: unknown) => {
       throw error instanceof SetupError ? error : new SetupError(`The database cannot be opened: ${messageOf(error)}`);
     });
     try {
       await checkServer(dataSource);
-      for (const name of await migrate(dataSource)) this.log.debug('Ran a migration.', { migration: name });
     } catch (error) {
       await dataSource.destroy();
       throw error;
