@@ -1,6 +1,6 @@
 /** From the bottom up. A layer imports only those before it. */
 const LAYERS = ['kernel', 'schema', 'config', 'database', 'trail', 'telemetry', 'access', 'actions', 'admin', 'http'];
-const FEATURES = 'tools|runbooks|records|audit';
+const FEATURES = 'tools|runbooks|records|audit|backup';
 const TRANSPORTS = 'http|mcp|rest';
 const notSpecs = '\\.spec\\.ts$';
 

@@ -4,6 +4,7 @@ import { AccessModule } from './access/index.js';
 import { ActionsModule } from './actions/index.js';
 import { AdminModule } from './admin/index.js';
 import { AuditModule } from './audit/index.js';
+import { BackupModule } from './backup/index.js';
 import { DatabaseModule } from './database/index.js';
 import { HttpModule } from './http/index.js';
 import { declarationsOf, Declares, KernelModule, SetupError } from './kernel/index.js';
@@ -29,6 +30,7 @@ export const BUILT_IN_MODULES: Type[] = [
   RecordsModule,
   AuditModule,
   AdminModule,
+  BackupModule,
   McpModule,
   RestModule,
 ];

@@ -60,27 +60,42 @@ async function onDatabase(flags: AdminFlags, run: (send: Send) => Promise<void>)
   }
 }
 
+/** The body of an admin route that answers with bytes. */
+export async function download(url: string, path: string): Promise<AsyncIterable<Uint8Array>> {
+  const { request, replyOf } = serverAt(url);
+  const response = await request('GET', path);
+  if (response.ok && response.body && response.headers.has('content-disposition')) return response.body;
+  const { error, ...fields } = await replyOf(response);
+  throw explainRefusal(new PurserError(String(error), fields), () => 'The request');
+}
+
 function overRest(url: string): Send {
+  const { request, replyOf } = serverAt(url);
+  return async (route, args) => {
+    const [method = '', template = ''] = route.split(' ');
+    const path = template.replace(/:(\w+)/g, (_, field: string) => encodeURIComponent(args[field] as string));
+    const sent = Object.entries(args).filter(([, value]) => value !== undefined);
+    const query = method === 'GET' ? `?${new URLSearchParams(sent as [string, string][]).toString()}` : '';
+    return replyOf(await request(method, path + query, method === 'GET' ? undefined : JSON.stringify(args)));
+  };
+}
+
+function serverAt(url: string) {
   const key = process.env.PURSER_KEY?.trim();
   if (!key) throw new SetupError('With --url, put an admin key in the variable PURSER_KEY.');
   if (!/^https?:\/\//.test(url)) throw new SetupError(`--url must start with http:// or https://, and is ${url}.`);
   const base = url.replace(/\/(?:mcp\/?|api\/v1\/?)?$/, '');
+  const headers = { authorization: `Bearer ${key}`, 'content-type': 'application/json' };
 
-  return async (route, args) => {
-    const [method, template = ''] = route.split(' ');
-    const path = template.replace(/:(\w+)/g, (_, field: string) => encodeURIComponent(args[field] as string));
-    const sent = Object.entries(args).filter(([, value]) => value !== undefined);
-    const query = method === 'GET' ? `?${new URLSearchParams(sent as [string, string][]).toString()}` : '';
-    const response = await fetch(`${base}/api/v1${path}${query}`, {
-      method,
-      headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
-      body: method === 'GET' ? undefined : JSON.stringify(args),
-    }).catch((error: unknown) => {
+  const request = (method: string, path: string, body?: string) =>
+    fetch(`${base}/api/v1${path}`, { method, headers, body }).catch((error: unknown) => {
       throw new SetupError(`No server answers at ${base}: ${messageOf((error as Error).cause ?? error)}`);
     });
+  const replyOf = async (response: Response) => {
     if (response.status === 401) throw new SetupError(`${base} does not accept the key in PURSER_KEY.`);
     const reply = tryParseJson(await response.text());
     if (isJsonObject(reply) && typeof reply.ok === 'boolean') return reply as Reply;
     throw new SetupError(`${base} does not answer as Purser does (HTTP ${response.status}).`);
   };
+  return { request, replyOf };
 }

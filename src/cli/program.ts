@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { VERSION } from '../kernel/package.js';
 import { addAdminCommands } from './admin-commands.js';
 import { addAuditCommands } from './audit-commands.js';
+import { addBackupCommands } from './backup-commands.js';
 import { withFolders, type BridgeFlags } from './options.js';
 import { addUnitsCommands } from './units-commands.js';
 
@@ -46,6 +47,7 @@ export function createProgram(): Command {
   addAdminCommands(program);
   addUnitsCommands(program);
   addAuditCommands(program);
+  addBackupCommands(program);
   return program;
 }
 

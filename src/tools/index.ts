@@ -2,4 +2,4 @@ export * from './calls/command.guard.js';
 export * from './calls/tool-runner.js';
 export * from './registry/index.js';
 export * from './tools.module.js';
-export { BlobStore, type StoredBlob } from './workspace/index.js';
+export { BlobStore, LargeBlobs, type StoredBlob } from './workspace/index.js';

@@ -1,4 +1,5 @@
 export * from './blobs/blob-store.js';
+export * from './blobs/large-blobs.js';
 export type { Content, StagedBlob } from './content.js';
 export * from './paths.js';
 export * from './workspace.errors.js';

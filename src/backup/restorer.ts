@@ -1,0 +1,98 @@
+import { Injectable } from '@nestjs/common';
+import { MigrationExecutor, type MigrationInterface } from 'typeorm';
+import { Database, type Session } from '../database/index.js';
+import { Catalog, VERSION } from '../kernel/index.js';
+import { Trail, type Actor } from '../trail/index.js';
+import { BadArchive, damaged, jsonOf, Kind, type BlobHead, type Frame, type Manifest } from './archive.js';
+import { ArchivedBlobs } from './archived-blobs.js';
+import { BackupEvents } from './backup.events.js';
+import { clearUnused } from './empty-target.js';
+import { FrameCursor } from './frame-cursor.js';
+import { loadTables } from './load-tables.js';
+import { prepareTransaction } from './schema.js';
+
+export interface Restored {
+  readonly manifest: Manifest;
+  /** The migrations that are newer than the archive. */
+  readonly migrated: string[];
+  readonly bareTables: string[];
+}
+
+/** Works in an application that is built but not initialised, so that nothing is seeded and no job runs. */
+@Injectable()
+export class Restorer {
+  constructor(
+    private readonly database: Database,
+    private readonly catalog: Catalog,
+    private readonly blobs: ArchivedBlobs,
+    private readonly trail: Trail,
+  ) {}
+
+  async restore(archive: AsyncIterator<Frame, void>, actor: Actor): Promise<Restored> {
+    const frames = new FrameCursor(archive);
+    const first = await frames.take(Kind.manifest);
+    if (!first) throw damaged();
+    const manifest = jsonOf(first) as Manifest;
+    this.assertReadable(manifest);
+
+    await this.database.connect();
+    const db = this.database.session();
+    return db.transaction(async () => {
+      await prepareTransaction(db);
+      // A server that starts meanwhile waits here, and then finds the restored database.
+      await db.lock('migrations');
+      const assertNothingLost = await clearUnused(db, this.catalog.derivedTables);
+      await this.migrate(db, manifest.migrations);
+      const bareTables = await loadTables(db, manifest, frames);
+      const migrated = await this.migrate(db);
+      await assertNothingLost();
+
+      // Blobs come last, as no rollback takes them back, and before the commit, so that no file lacks its bytes.
+      await this.blobs.openStore(db);
+      await this.loadBlobs(frames);
+      if (!(await frames.atEnd())) throw damaged();
+      const { taken_at, purser } = manifest;
+      this.trail.append({ db, actor }, BackupEvents.backup_restored, { data: { taken_at, purser } });
+      return { manifest, migrated, bareTables };
+    });
+  }
+
+  private assertReadable({ purser, migrations, plugins }: Manifest): void {
+    const release = (version: string) => version.replace(/[-+].*/, '');
+    if (release(purser).localeCompare(release(VERSION), 'en', { numeric: true }) > 0) {
+      throw new BadArchive(`is from a newer version of Purser, ${purser}, and this is ${VERSION}. Upgrade first.`);
+    }
+    const loaded = this.catalog.migrations.map((Migration) => nameOf(new Migration()));
+    const missing = migrations.filter((name) => !loaded.includes(name));
+    if (missing.length === 0) return;
+    throw new BadArchive(
+      `needs a plugin that is not loaded, or a newer version of one: nothing here has ${missing.join(', ')}. ` +
+        `It was taken with ${plugins.join(', ') || 'no plugin loaded'}. Pass --conf with the folder that names them.`,
+    );
+  }
+
+  /** Runs what is pending, or only the named ones. TypeORM has no option for that, so it is shown no others. */
+  private async migrate(db: Session, only?: string[]): Promise<string[]> {
+    const { dataSource } = this.database;
+    const all = dataSource.migrations;
+    Object.assign(dataSource, { migrations: all.filter((migration) => only?.includes(nameOf(migration)) ?? true) });
+    try {
+      const done = await new MigrationExecutor(dataSource, db.manager.queryRunner).executePendingMigrations();
+      return done.map(({ name }) => name);
+    } finally {
+      Object.assign(dataSource, { migrations: all });
+    }
+  }
+
+  private async loadBlobs(frames: FrameCursor): Promise<void> {
+    for (let frame; (frame = await frames.take(Kind.blob));) {
+      const blob = jsonOf(frame) as BlobHead;
+      await this.blobs.put(blob, frames.bodies(Kind.bytes));
+      await frames.skip(Kind.bytes);
+    }
+  }
+}
+
+function nameOf(migration: MigrationInterface): string {
+  return migration.name ?? migration.constructor.name;
+}

@@ -1,0 +1,54 @@
+import { existsSync, linkSync, renameSync, rmSync, statSync } from 'node:fs';
+import { open, type FileHandle } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { codeOf, messageOf, randomHex, SetupError, syncPath } from '../kernel/index.js';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const REASONS: Record<string, string> = {
+  ENOENT: 'its folder does not exist',
+  EACCES: 'permission is denied',
+  ENOSPC: 'the disk is full',
+};
+
+const taken = (path: string) => new SetupError(`${path} exists. Choose another name, or pass --force to replace it.`);
+
+/** The file gets its name only once it is whole and on the disk. Its owner alone may read it. */
+export async function writeWhole(path: string, replace: boolean, write: (file: FileHandle) => Promise<void>) {
+  const draft = `${path}.${randomHex(4)}.partial`;
+  const abandon = (signal: NodeJS.Signals) => {
+    rmSync(draft, { force: true });
+    process.kill(process.pid, signal);
+  };
+  for (const signal of SIGNALS) process.once(signal, abandon);
+  try {
+    const existing = statSync(path, { throwIfNoEntry: false });
+    if (existing && !existing.isFile()) throw new SetupError(`${path} is not a file. Name the archive itself.`);
+    if (existing && !replace) throw taken(path);
+    const file = await open(draft, 'ax', 0o600);
+    try {
+      await write(file);
+      await file.sync();
+    } finally {
+      await file.close();
+    }
+    if (replace) renameSync(draft, path);
+    else claim(draft, path);
+    syncPath(dirname(path));
+  } catch (error) {
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    throw new SetupError(`Cannot write ${path}: ${REASONS[codeOf(error) ?? ''] ?? messageOf(error)}.`);
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, abandon);
+    if (existsSync(draft)) rmSync(draft);
+  }
+}
+
+/** A link, unlike a rename, fails on a file that has appeared meanwhile. Not every file system has links. */
+function claim(draft: string, path: string): void {
+  try {
+    linkSync(draft, path);
+  } catch {
+    if (existsSync(path)) throw taken(path);
+    renameSync(draft, path);
+  }
+}

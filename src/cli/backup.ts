@@ -1,0 +1,72 @@
+import { existsSync } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { ArchivedBlobs, BadArchive, Backups, listMigrations, readArchive } from '../backup/index.js';
+import { Database } from '../database/index.js';
+import { messageOf, SetupError } from '../kernel/index.js';
+import { download } from './admin-client.js';
+import { OPERATOR, withIdleApp } from './backup-app.js';
+import { writeWhole } from './backup-file.js';
+import { KEYS_NOTE, megabytes, Progress } from './backup-progress.js';
+import type { AdminFlags } from './options.js';
+import { settingsOf } from './settings-of.js';
+
+type Save = (archive: AsyncIterable<Uint8Array>) => Promise<void>;
+
+export async function backup(path: string, flags: AdminFlags & { readonly force?: boolean }): Promise<void> {
+  const progress = new Progress();
+  try {
+    await writeWhole(path, flags.force === true, async (file) => {
+      const save: Save = async (archive) => {
+        // Read as a restore would read it, so that only a whole archive gets the name.
+        for await (const frame of readArchive(copiedTo(file, archive))) progress.see(frame, 'Copying');
+      };
+      if (flags.url === undefined) await fromDatabase(flags, dirname(path), save);
+      else await save(fromServer(flags.url));
+    });
+  } catch (error) {
+    const reason = error instanceof BadArchive ? `The server's archive ${error.message}` : messageOf(error);
+    throw new SetupError(`${reason.replace(/\.?$/, '.')} No archive was written.`, { cause: error });
+  } finally {
+    progress.end();
+  }
+  console.log(`Wrote ${path} (${megabytes(progress.bytes)}): ${progress.summary}.`);
+  console.error(
+    `${KEYS_NOTE} Keep a copy of keys/ in the server's data folder, or of the settings keys.signing and ` +
+      'keys.encryption, apart from the archive.',
+  );
+}
+
+async function* copiedTo(file: FileHandle, source: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  for await (const chunk of source) {
+    await file.appendFile(chunk);
+    yield chunk;
+  }
+}
+
+async function* fromServer(url: string): AsyncGenerator<Uint8Array> {
+  const body = await download(url, '/backup');
+  try {
+    yield* body;
+  } catch (error) {
+    throw new SetupError(`The server broke off (${messageOf(error)}). Its log may have the cause.`);
+  }
+}
+
+/** It does not migrate, so a new version can still take the backup that should come before an upgrade. */
+async function fromDatabase(flags: AdminFlags, spoolFolder: string, save: Save): Promise<void> {
+  const settings = settingsOf(flags);
+  const isEmbedded = settings.database.url === undefined;
+  const place = isEmbedded ? `The data folder ${settings.data_dir}` : `The schema ${settings.database.schema}`;
+  const nothingThere = new SetupError(`${place} holds no Purser database. Check --data, --conf and database.url.`);
+  if (isEmbedded && !existsSync(join(settings.data_dir, 'database'))) throw nothingThere;
+
+  await withIdleApp(settings, async (app) => {
+    const database = app.get(Database);
+    await database.connect();
+    const db = database.session();
+    if ((await listMigrations(db)).length === 0) throw nothingThere;
+    await app.get(ArchivedBlobs).openStore(db);
+    await save(await app.get(Backups).start({ db, actor: OPERATOR }, spoolFolder));
+  });
+}
