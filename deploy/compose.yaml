@@ -61,6 +61,8 @@ services:
     networks: [storage]
     volumes: ['seaweedfs:/data']
     environment:
+      # Growing seven volumes at once, as is the default, holds up the first writes for ten seconds.
+      WEED_MASTER_VOLUME_GROWTH_COPY_1: '1'
       AWS_ACCESS_KEY_ID: purser
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?}
     healthcheck:

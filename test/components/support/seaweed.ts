@@ -54,7 +54,9 @@ export async function startSeaweed() {
     's3.port.iceberg': 0,
   };
   const args = ['server', ...Object.entries(flags).map(([name, value]) => `-${name}=${value}`)];
-  const child = spawn(programPath('weed'), args, { cwd: folder, stdio: ['ignore', 'ignore', 'pipe'] });
+  // Growing seven volumes at once, as is the default, holds up the first writes for ten seconds.
+  const env = { ...process.env, WEED_MASTER_VOLUME_GROWTH_COPY_1: '1' };
+  const child = spawn(programPath('weed'), args, { cwd: folder, env, stdio: ['ignore', 'ignore', 'pipe'] });
   const exited = once(child, 'exit');
   let log = '';
   child.stderr.on('data', (text) => (log = (log + text).slice(-4000)));
