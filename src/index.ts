@@ -1,8 +1,9 @@
 // The public API. Whatever is listed here must work in every later release, so it stays short.
 export { PurserModule, type PurserOptions } from './purser.module.js';
+export type * as Types from './types.js';
 
 // Declaring actions
-export { Action, callOf, CallContext, Calls } from './actions/index.js';
+export { Action, callOf, CallContext, Calls, type Reply } from './actions/index.js';
 export { Declares, defineErrors, defineEvents, Errors, PurserError } from './kernel/index.js';
 export type { Session } from './database/index.js';
 export { Doc, IsDay, IsMoment, Secret } from './schema/index.js';

@@ -1,10 +1,29 @@
 import { Injectable, Module, Scope, UseGuards, UseInterceptors, UsePipes } from '@nestjs/common';
 import { APP_GUARD, APP_INTERCEPTOR, APP_PIPE } from '@nestjs/core';
 import { IsOptional, IsString } from 'class-validator';
-import { Action, AuditModule, AuditorGuard, BlobStore, CallContext, callOf, Calls, CommandGuard } from 'purser';
-import { LaneGuard, Listen, RecordsModule, RecordsService, RunbooksModule, TargetGuard, ToolsModule } from 'purser';
+import {
+  Action,
+  AuditModule,
+  AuditorGuard,
+  AuditService,
+  BlobStore,
+  CallContext,
+  callOf,
+  Calls,
+  CommandGuard,
+  LaneGuard,
+  Listen,
+  RecordsModule,
+  RecordsService,
+  RunbooksModule,
+  RunService,
+  TargetGuard,
+  ToolRunner,
+  ToolsModule,
+} from 'purser';
 import { startTestServer } from 'purser/testing';
 import { map } from 'rxjs';
+import ShopModule from '../../../examples/shop/src/shop.module.js';
 import { NoteEvents, NotesPlugin } from '../../support/notes.plugin.js';
 import { eventually, useServer } from '../../support/server.js';
 
@@ -119,7 +138,7 @@ class MemoryBlobs extends BlobStore {
 class Plugin {}
 
 describe('a plugin', () => {
-  const server = useServer({ plugins: [Plugin], log: { level: 'silent' } });
+  const server = useServer({ plugins: [Plugin, ShopModule], log: { level: 'silent' } });
   beforeAll(async () => {
     for (const lane of ['desk', 'other']) await server.admin.rest(`PUT /lanes/${lane}`, {});
     await server.admin.rest('PUT /profiles/desk', { scopes: ['records:write'], home_lane: 'desk' });
@@ -180,6 +199,21 @@ describe('a plugin', () => {
     expect(await calls.run({ name: 'cron', profile: 'nobody' }, 'e_read.count')).toMatchObject({
       error: 'invalid_arguments',
     });
+  });
+
+  it("gives the other features' services the same context", async () => {
+    await server.admin.rest('PUT /recipes/round', { topic: 'A round', checklist: [{ id: 'a', text: 'Look' }] });
+    await server.admin.rest('PUT /targets/site:1', { recipe_id: 'round' });
+    const contextOf = (profile) => server.app.get(Calls).context({ name: 'cron', profile });
+    const list = async (profile) =>
+      server.app.get(ToolRunner).run(await contextOf(profile), { unit: 'SHOP_GOODS', command: 'list' });
+
+    await server.app.get(RunService).start(await contextOf('admin'), { target: 'site:1' });
+
+    const { events } = await server.app.get(AuditService).list(await contextOf('admin'), { limit: 1 });
+    expect(events).toMatchObject([{ actor: { principal: 'host:cron' }, subject: { target: 'site:1' } }]);
+    expect(await list('admin')).toHaveProperty('tables.goods');
+    await expect(list('desk')).rejects.toHaveProperty('denial');
   });
 
   it('replaces the blob store, and spoils no download by adding to replies', async () => {
