@@ -8,6 +8,8 @@ import type { CallContext } from './call-context.js';
 export interface ActionDefinition extends ActionOptions {
   /** `tool.name`, or the name alone where that says it all. */
   readonly id: string;
+  /** `Class.method`. */
+  readonly handler: string;
   readonly scopes: readonly string[];
   readonly method: HttpMethod;
   readonly path: string;

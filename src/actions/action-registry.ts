@@ -54,7 +54,8 @@ export class ActionRegistry implements OnModuleInit {
     const shape = DtoShape.of(input ?? NoInput);
     const id = tool === undefined || tool === name ? name : `${tool}.${name}`;
     const scopes = [scope].flat();
-    return { ...target.metadata, id, scopes, method, path, shape, invoke: this.pipeline.wrap(target, shape) };
+    const handler = `${target.instance.constructor.name}.${target.methodName}`;
+    return { ...target.metadata, id, handler, scopes, method, path, shape, invoke: this.pipeline.wrap(target, shape) };
   }
 
   private faultOf(action: ActionDefinition): string | undefined {

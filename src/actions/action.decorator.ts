@@ -1,5 +1,6 @@
 import type { Type } from '@nestjs/common';
 import type { EventType } from '../kernel/index.js';
+import type { JsonSchema } from '../schema/index.js';
 
 export const ACTION = Symbol('purser:action');
 export const ACTION_PARAMETERS = 'purser:action-parameters';
@@ -22,6 +23,8 @@ export interface ActionOptions {
   readonly route: `${HttpMethod} /${string}`;
   /** By default, the type of the method's second parameter. */
   readonly input?: Type<object>;
+  /** The reply's fields, for OpenAPI. Those of Purser's own actions are read from their return types. */
+  readonly reply?: JsonSchema;
   /** `own` leaves transactions and the idempotency key to the service. By default a write gets both, a read neither. */
   readonly transaction?: 'own';
   /** Whether it can reach anything outside Purser. */

@@ -1,5 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { pathFieldsOf, takesIdempotencyKey, type ActionDefinition } from '../actions/index.js';
-import { VERSION, type Catalog, type JsonObject } from '../kernel/index.js';
+import { packageFile, VERSION, type Catalog, type JsonObject } from '../kernel/index.js';
 import { publishedSchema, type JsonSchema } from '../schema/index.js';
 
 export const API_ROOT = '/api/v1';
@@ -9,11 +10,16 @@ const component = (path: string) => ({ $ref: `#/components/${path}` });
 const BYTES = { schema: { type: 'string', format: 'binary' } };
 
 /** The OpenAPI 3.1 document of all actions. `baseUrl` is what the routes stand under. */
-export function openApiDocument(actions: readonly ActionDefinition[], catalog: Catalog, baseUrl: string) {
+export function openApiDocument(
+  actions: readonly ActionDefinition[],
+  catalog: Catalog,
+  baseUrl: string,
+  replies = derivedReplies(),
+) {
   const paths: Record<string, JsonObject> = {};
   for (const action of actions) {
     const path = API_ROOT + action.path.replace(/[:*](\w+)/g, '{$1}');
-    (paths[path] ??= {})[action.method.toLowerCase()] = operationOf(action);
+    (paths[path] ??= {})[action.method.toLowerCase()] = operationOf(action, action.reply ?? replies[action.id]);
   }
   return {
     openapi: '3.1.0',
@@ -29,7 +35,16 @@ export function openApiDocument(actions: readonly ActionDefinition[], catalog: C
   };
 }
 
-function operationOf(action: ActionDefinition): JsonObject {
+/** Written by `npm run generate`, from the return types of Purser's own actions. */
+function derivedReplies(): Record<string, JsonSchema | undefined> {
+  return JSON.parse(readFileSync(packageFile('openapi/replies.json'), 'utf8')) as Record<string, JsonSchema>;
+}
+
+function successOf({ properties, required = [] }: JsonSchema = {}): JsonObject {
+  return { type: 'object', properties: { ok: { const: true }, ...properties }, required: ['ok', ...required] };
+}
+
+function operationOf(action: ActionDefinition, reply: JsonSchema | undefined): JsonObject {
   const { properties = {}, required = [] } = publishedSchema(action.shape.schema);
   const inPath = pathFieldsOf(action);
   const hasJsonBody = !action.upload && action.method !== 'GET' && action.method !== 'DELETE';
@@ -60,7 +75,7 @@ function operationOf(action: ActionDefinition): JsonObject {
     responses: {
       200: {
         description: 'Success.',
-        content: action.download ? { [action.download]: BYTES } : json(component('schemas/Success')),
+        content: action.download ? { [action.download]: BYTES } : json(successOf(reply)),
       },
       default: component('responses/Failure'),
     },
@@ -89,7 +104,6 @@ function componentsOf(catalog: Catalog) {
       Failure: { description: 'A failure. Its code decides the status.', content: json(component('schemas/Failure')) },
     },
     schemas: {
-      Success: { type: 'object', required: ['ok'], properties: { ok: { const: true } }, additionalProperties: true },
       Failure: {
         type: 'object',
         required: ['ok', 'error'],

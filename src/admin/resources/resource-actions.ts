@@ -3,6 +3,7 @@ import { IsOptional, Matches } from 'class-validator';
 import { ADMIN_SCOPE } from '../../access/index.js';
 import { Action, CallContext } from '../../actions/index.js';
 import { Doc, IsId, PageInput } from '../../schema/index.js';
+import { repliesOf } from './resource-replies.js';
 import type { ResourceKind, ResourceStore } from './resource-store.js';
 
 const ExpectedRevision = Doc('Refuses the change unless this is the current revision.');
@@ -25,6 +26,7 @@ export function resourceActions<Spec extends object>(kind: ResourceKind<Spec>, s
   // A name that may hold a slash takes the rest of the path, so that nobody has to encode it.
   const item = `/${plural}/${kind.namePattern.test('a:b/c') ? '*' : ':'}name` as const;
   const scope = ADMIN_SCOPE;
+  const replies = repliesOf(kind);
 
   class PutInput extends (kind.spec as Type<object>) {
     @Matches(kind.namePattern)
@@ -40,13 +42,27 @@ export function resourceActions<Spec extends object>(kind: ResourceKind<Spec>, s
   class ResourceActions {
     constructor(@Inject(store) private readonly store: ResourceStore<Spec>) {}
 
-    @Action({ name: `${plural}.list`, summary: `List ${plural}.`, scope, effect: 'read', route: `GET /${plural}` })
+    @Action({
+      name: `${plural}.list`,
+      summary: `List ${plural}.`,
+      scope,
+      effect: 'read',
+      route: `GET /${plural}`,
+      reply: replies.list,
+    })
     async list(call: CallContext, input: PageInput) {
       const { items, next_cursor } = await this.store.list(call, input);
       return { [plural]: items, next_cursor };
     }
 
-    @Action({ name: `${plural}.get`, summary: `Read a ${singular}.`, scope, effect: 'read', route: `GET ${item}` })
+    @Action({
+      name: `${plural}.get`,
+      summary: `Read a ${singular}.`,
+      scope,
+      effect: 'read',
+      route: `GET ${item}`,
+      reply: replies.get,
+    })
     get(call: CallContext, { name }: NameInput) {
       return this.store.get(call, name);
     }
@@ -58,6 +74,7 @@ export function resourceActions<Spec extends object>(kind: ResourceKind<Spec>, s
       effect: 'overwrite',
       route: `PUT ${item}`,
       secrets: kind.secrets,
+      reply: replies.put,
     })
     put(call: CallContext, { name, expected_revision, ...spec }: PutInput) {
       return this.store.put(call, name, spec as Spec, expected_revision);
@@ -69,6 +86,7 @@ export function resourceActions<Spec extends object>(kind: ResourceKind<Spec>, s
       scope,
       effect: 'destructive',
       route: `DELETE ${item}`,
+      reply: replies.delete,
     })
     async delete(call: CallContext, { name, expected_revision }: DeleteInput) {
       await this.store.delete(call, name, expected_revision);

@@ -16,7 +16,7 @@ import {
   type Page,
   type Subject,
 } from '../../kernel/index.js';
-import type { PageInput } from '../../schema/index.js';
+import type { JsonSchema, PageInput } from '../../schema/index.js';
 import { Trail } from '../../trail/index.js';
 
 /** A kind of thing that admins edit by name, over REST or from the conf folder. */
@@ -33,6 +33,8 @@ export interface ResourceKind<Spec extends object = object> {
   readonly independent?: boolean;
   /** Fields of a `PUT`'s reply that are shown once, and never in a replay. */
   readonly secrets?: readonly string[];
+  /** What a reply shows beside the spec, for OpenAPI. */
+  readonly shows?: Record<string, JsonSchema>;
   /** List these in the module's `@Declares`. */
   readonly events: Record<string, EventType>;
 }

@@ -1,0 +1,26 @@
+import { DtoShape, publishedSchema, type JsonSchema } from '../../schema/index.js';
+import type { ResourceKind } from './resource-store.js';
+
+const TEXT: JsonSchema = { type: 'string' };
+
+/** The schemas of what a kind's four routes answer. */
+export function repliesOf({
+  plural,
+  spec,
+  shows,
+}: ResourceKind): Record<'list' | 'get' | 'put' | 'delete', JsonSchema> {
+  const { properties = {}, required = [] } = publishedSchema(DtoShape.of(spec).schema);
+  const fields = Object.entries(properties).filter(([, field]) => !field.writeOnly);
+  const always = fields.filter(([name, field]) => required.includes(name) || field.default !== undefined);
+  const view = {
+    type: 'object',
+    properties: { name: TEXT, revision: TEXT, ...Object.fromEntries(fields), updated_at: TEXT, ...shows },
+    required: ['name', 'revision', ...always.map(([name]) => name), 'updated_at'],
+  } satisfies JsonSchema;
+  return {
+    list: { properties: { [plural]: { type: 'array', items: view }, next_cursor: TEXT }, required: [plural] },
+    get: view,
+    put: { properties: { ...view.properties, created: { type: 'boolean' } }, required: [...view.required, 'created'] },
+    delete: { properties: { name: TEXT }, required: ['name'] },
+  };
+}

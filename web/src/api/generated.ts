@@ -1,0 +1,476 @@
+// Generated from the OpenAPI document by `npm run generate`.
+export type ErrorCode = "approval_closed" | "approval_denied" | "approval_required" | "approval_used" | "cancelled" | "chain_broken" | "command_failed" | "command_not_found" | "command_not_granted" | "command_refused" | "command_timeout" | "confirmation_required" | "deletions_disabled" | "file_changed" | "file_not_found" | "files_not_accepted" | "forbidden" | "idempotency_conflict" | "in_use" | "internal" | "invalid_action" | "invalid_arguments" | "invalid_path" | "item_not_found" | "item_not_in_snapshot" | "lane_not_found" | "no_write_lane" | "not_found" | "outcome_unknown" | "peer_invalid_reply" | "peer_key_unreadable" | "peer_refused" | "peer_timeout" | "peer_unreachable" | "proof_required" | "rate_limited" | "read_only_lane" | "read_only_target" | "reassign_not_allowed" | "required_steps_open" | "revision_conflict" | "run_closed" | "script_failed" | "script_limit" | "step_locked" | "target_not_found" | "too_large" | "too_many_files" | "unauthenticated" | "unavailable" | "unit_not_found" | "workspace_full";
+export const ROUTES = {
+  approvals_approve: 'POST /api/v1/approvals/{id}/approve',
+  approvals_deny: 'POST /api/v1/approvals/{id}/deny',
+  approvals_download: 'GET /api/v1/approvals/{id}/inputs/{index}',
+  approvals_get: 'GET /api/v1/approvals/{id}',
+  approvals_list: 'GET /api/v1/approvals',
+  audit_checkpoint: 'GET /api/v1/audit/checkpoint',
+  audit_erase: 'POST /api/v1/audit/events/{event_id}/erase',
+  audit_export: 'GET /api/v1/audit/export',
+  audit_verify: 'GET /api/v1/audit/verify',
+  conf_apply: 'POST /api/v1/conf/apply',
+  conf_diff: 'POST /api/v1/conf/diff',
+  conf_kinds: 'GET /api/v1/conf/kinds',
+  e_audit_history: 'GET /api/v1/records/{sr_id}/history',
+  e_audit_inspect: 'GET /api/v1/audit/events/{event_id}',
+  e_audit_list: 'GET /api/v1/audit/events',
+  e_audit_trace: 'GET /api/v1/audit/trace',
+  e_property_add: 'POST /api/v1/properties/add',
+  e_property_link: 'POST /api/v1/links',
+  e_property_list: 'GET /api/v1/properties',
+  e_property_remove: 'POST /api/v1/properties/remove',
+  e_property_unlink: 'DELETE /api/v1/links',
+  e_read_count: 'GET /api/v1/records/count',
+  e_read_find: 'GET /api/v1/records/find',
+  e_read_get: 'GET /api/v1/records',
+  e_read_match: 'GET /api/v1/records/match',
+  e_read_related: 'GET /api/v1/records/{sr_id}/related',
+  e_system_delete: 'POST /api/v1/records/delete',
+  e_system_get_profile: 'GET /api/v1/records/profile',
+  e_system_inspect: 'GET /api/v1/records/lanes',
+  e_system_undelete: 'POST /api/v1/records/undelete',
+  e_write_correct: 'POST /api/v1/records/{sr_id}/corrections',
+  e_write_ingest: 'POST /api/v1/records',
+  e_write_ingest_many: 'POST /api/v1/records/batch',
+  e_write_retract: 'DELETE /api/v1/corrections/{correction_id}',
+  e_write_update: 'PATCH /api/v1/records/{sr_id}',
+  embeddings_status: 'GET /api/v1/embeddings',
+  feed_read: 'GET /api/v1/feed',
+  files_delete: 'DELETE /api/v1/files/{path}',
+  files_download: 'GET /api/v1/files/{path}',
+  files_link: 'POST /api/v1/file-links',
+  files_list: 'GET /api/v1/files',
+  files_read: 'GET /api/v1/file-text/{path}',
+  files_upload: 'PUT /api/v1/files/{path}',
+  files_write: 'PUT /api/v1/file-text/{path}',
+  keys_create: 'POST /api/v1/keys',
+  keys_list: 'GET /api/v1/keys',
+  keys_revoke: 'DELETE /api/v1/keys/{id}',
+  lanes_delete: 'DELETE /api/v1/lanes/{name}',
+  lanes_get: 'GET /api/v1/lanes/{name}',
+  lanes_list: 'GET /api/v1/lanes',
+  lanes_put: 'PUT /api/v1/lanes/{name}',
+  peers_delete: 'DELETE /api/v1/peers/{name}',
+  peers_get: 'GET /api/v1/peers/{name}',
+  peers_list: 'GET /api/v1/peers',
+  peers_put: 'PUT /api/v1/peers/{name}',
+  peers_sync: 'POST /api/v1/peers/{name}/sync',
+  profiles_delete: 'DELETE /api/v1/profiles/{name}',
+  profiles_get: 'GET /api/v1/profiles/{name}',
+  profiles_list: 'GET /api/v1/profiles',
+  profiles_put: 'PUT /api/v1/profiles/{name}',
+  recipes_delete: 'DELETE /api/v1/recipes/{name}',
+  recipes_get: 'GET /api/v1/recipes/{name}',
+  recipes_list: 'GET /api/v1/recipes',
+  recipes_put: 'PUT /api/v1/recipes/{name}',
+  records_purge: 'POST /api/v1/records/{sr_id}/purge',
+  records_search_history: 'POST /api/v1/records/search-history',
+  refs_download: 'GET /api/v1/refs/{ref}',
+  runbook_add_item: 'POST /api/v1/runbooks/{target}/items',
+  runbook_check_item: 'PATCH /api/v1/runbooks/{target}/items/{item_id}',
+  runbook_evidence: 'POST /api/v1/runbooks/{target}/runs/{run_id}/evidence',
+  runbook_finish: 'POST /api/v1/runbooks/{target}/runs/{run_id}/finish',
+  runbook_get: 'GET /api/v1/runbooks/{target}',
+  runbook_last_run: 'GET /api/v1/runbooks/{target}/runs',
+  runbook_remove_item: 'DELETE /api/v1/runbooks/{target}/items/{item_id}',
+  runbook_reset: 'POST /api/v1/runbooks/{target}/reset',
+  runbook_set: 'PUT /api/v1/runbooks/{target}',
+  runbook_start: 'POST /api/v1/runbooks/{target}/runs',
+  runbook_tick: 'POST /api/v1/runbooks/{target}/runs/{run_id}/ticks',
+  runbooks_list: 'GET /api/v1/runbooks',
+  script_run: 'POST /api/v1/scripts',
+  targets_delete: 'DELETE /api/v1/targets/{name}',
+  targets_get: 'GET /api/v1/targets/{name}',
+  targets_list: 'GET /api/v1/targets',
+  targets_put: 'PUT /api/v1/targets/{name}',
+  tool_list: 'GET /api/v1/tools',
+  tool_run: 'POST /api/v1/tools/{unit}/{command}',
+  units_delete: 'DELETE /api/v1/units/{name}',
+  units_get: 'GET /api/v1/units/{name}',
+  units_list: 'GET /api/v1/units',
+  units_put: 'PUT /api/v1/units/{name}',
+  webhooks_delete: 'DELETE /api/v1/webhooks/{name}',
+  webhooks_get: 'GET /api/v1/webhooks/{name}',
+  webhooks_list: 'GET /api/v1/webhooks',
+  webhooks_put: 'PUT /api/v1/webhooks/{name}',
+} as const;
+export interface Operations {
+  approvals_approve: {
+    input: { "id": string };
+    reply: { "ok": true; "inputs": ({ "download"?: string; "field": string; "name": string; "rows"?: number; "size": number; "sha256": string; "masked"?: boolean })[]; "requested_at": string; "decided_by"?: string; "decided_at"?: string; "call_id"?: string; "params": Record<string, unknown>; "params_incomplete"?: boolean; "files"?: ({ "path": string; "element": string; "name": string })[]; "file_hashes"?: (string)[]; "into"?: string; "principal": string; "profile": string; "revision": string; "approval_id": string; "state": "approved" | "denied" | "expired" | "pending" | "used"; "unit": string; "command": string; "expires_at": string; "note"?: string };
+  };
+  approvals_deny: {
+    input: { "id": string; "note"?: string };
+    reply: { "ok": true; "inputs": ({ "download"?: string; "field": string; "name": string; "rows"?: number; "size": number; "sha256": string; "masked"?: boolean })[]; "requested_at": string; "decided_by"?: string; "decided_at"?: string; "call_id"?: string; "params": Record<string, unknown>; "params_incomplete"?: boolean; "files"?: ({ "path": string; "element": string; "name": string })[]; "file_hashes"?: (string)[]; "into"?: string; "principal": string; "profile": string; "revision": string; "approval_id": string; "state": "approved" | "denied" | "expired" | "pending" | "used"; "unit": string; "command": string; "expires_at": string; "note"?: string };
+  };
+  approvals_download: {
+    input: { "id": string; "index": number };
+    reply: unknown;
+  };
+  approvals_get: {
+    input: { "id": string };
+    reply: { "ok": true; "inputs": ({ "download"?: string; "field": string; "name": string; "rows"?: number; "size": number; "sha256": string; "masked"?: boolean })[]; "requested_at": string; "decided_by"?: string; "decided_at"?: string; "call_id"?: string; "params": Record<string, unknown>; "params_incomplete"?: boolean; "files"?: ({ "path": string; "element": string; "name": string })[]; "file_hashes"?: (string)[]; "into"?: string; "principal": string; "profile": string; "revision": string; "approval_id": string; "state": "approved" | "denied" | "expired" | "pending" | "used"; "unit": string; "command": string; "expires_at": string; "note"?: string };
+  };
+  approvals_list: {
+    input: { "limit"?: number; "cursor"?: string; "state"?: "pending" | "approved" | "denied" | "used" | "expired" };
+    reply: { "ok": true; "approvals": ({ "inputs": ({ "download"?: string; "field": string; "name": string; "rows"?: number; "size": number; "sha256": string; "masked"?: boolean })[]; "requested_at": string; "decided_by"?: string; "decided_at"?: string; "call_id"?: string; "params": Record<string, unknown>; "params_incomplete"?: boolean; "files"?: ({ "path": string; "element": string; "name": string })[]; "file_hashes"?: (string)[]; "into"?: string; "principal": string; "profile": string; "revision": string; "approval_id": string; "state": "approved" | "denied" | "expired" | "pending" | "used"; "unit": string; "command": string; "expires_at": string; "note"?: string })[]; "next_cursor"?: string };
+  };
+  audit_checkpoint: {
+    input: Record<string, never>;
+    reply: { "ok": true; "checkpoint": { "v": number; "chain_id": string; "at": string; "signature": string; "seq": number; "hash": string }; "public_key": string };
+  };
+  audit_erase: {
+    input: { "event_id": string; "confirm"?: boolean };
+    reply: { "ok": true; "event_id": string; "seq": number; "erased": boolean };
+  };
+  audit_export: {
+    input: { "since_seq"?: number };
+    reply: unknown;
+  };
+  audit_verify: {
+    input: Record<string, never>;
+    reply: { "ok": true; "valid": boolean; "events": number; "first_bad_seq"?: number; "fault"?: "blanked" | "chain" | "cut_off" | "data" | "envelope" | "link" | "rebuilt" | "sequence" | "version"; "erased"?: number };
+  };
+  conf_apply: {
+    input: { "entries": ({ "kind": string; "name": string; "spec": Record<string, unknown> })[]; "prune"?: boolean };
+    reply: { "ok": true; "changes": ({ "kind": string; "name": string; "change": "create" | "delete" | "extra" | "update"; "before"?: Record<string, unknown>; "after"?: Record<string, unknown> })[] };
+  };
+  conf_diff: {
+    input: { "entries": ({ "kind": string; "name": string; "spec": Record<string, unknown> })[]; "prune"?: boolean };
+    reply: { "ok": true; "changes": ({ "kind": string; "name": string; "change": "create" | "delete" | "extra" | "update"; "before"?: Record<string, unknown>; "after"?: Record<string, unknown> })[] };
+  };
+  conf_kinds: {
+    input: Record<string, never>;
+    reply: { "ok": true; "kinds": ({ "plural": string; "schema": { "type"?: "array" | "boolean" | "integer" | "number" | "object" | "string"; "description"?: string; "default"?: unknown; "enum"?: (unknown)[]; "format"?: string; "pattern"?: string; "minLength"?: number; "maxLength"?: number; "minimum"?: number; "maximum"?: number; "exclusiveMinimum"?: number; "exclusiveMaximum"?: number; "items"?: unknown; "minItems"?: number; "maxItems"?: number; "uniqueItems"?: boolean; "properties"?: Record<string, unknown>; "required"?: (string)[]; "additionalProperties"?: boolean | unknown; "propertyNames"?: unknown; "maxProperties"?: number; "writeOnly"?: boolean; "x-batch"?: boolean; "x-numeral"?: boolean; "x-scope"?: string; "x-publish"?: unknown }; "independent"?: boolean })[] };
+  };
+  e_audit_history: {
+    input: { "limit"?: number; "cursor"?: string; "sr_id": string };
+    reply: { "ok": true; "versions": ({ "author": { "principal": string; "profile": string }; "origin": string; "at": string; "version_id": string; "parents": (string)[]; "note"?: string; "version": number; "kind": "create" | "delete" | "undelete" | "update"; "content": string; "properties": (string)[] })[]; "next_cursor"?: string };
+  };
+  e_audit_inspect: {
+    input: { "event_id": string };
+    reply: { "ok": true; "event": { "hash": null | string; "data": null | Record<string, unknown>; "salt": null | string; "v": number; "chain_id": string; "seq": null | number; "event_id": string; "at": string; "type": string; "outcome": "failed" | "ok" | "refused" | "unknown"; "actor": { "principal": string; "profile": null | string; "key_id": null | string; "assumed"?: boolean }; "subject": Record<string, string>; "data_hash": string; "prev_hash": null | string } };
+  };
+  e_audit_list: {
+    input: { "limit"?: number; "cursor"?: string; "type"?: string; "outcome"?: "ok" | "refused" | "failed" | "unknown"; "principal"?: string; "lane"?: string; "target"?: string; "unit"?: string; "command"?: string; "since"?: string; "until"?: string; "since_seq"?: number };
+    reply: { "ok": true; "events": ({ "hash": null | string; "data": null | Record<string, unknown>; "salt": null | string; "v": number; "chain_id": string; "seq": null | number; "event_id": string; "at": string; "type": string; "outcome": "failed" | "ok" | "refused" | "unknown"; "actor": { "principal": string; "profile": null | string; "key_id": null | string; "assumed"?: boolean }; "subject": Record<string, string>; "data_hash": string; "prev_hash": null | string })[]; "next_cursor"?: string };
+  };
+  e_audit_trace: {
+    input: { "limit"?: number; "cursor"?: string; "sr_id"?: string; "run_id"?: string; "call_id"?: string };
+    reply: { "ok": true; "events": ({ "hash": null | string; "data": null | Record<string, unknown>; "salt": null | string; "v": number; "chain_id": string; "seq": null | number; "event_id": string; "at": string; "type": string; "outcome": "failed" | "ok" | "refused" | "unknown"; "actor": { "principal": string; "profile": null | string; "key_id": null | string; "assumed"?: boolean }; "subject": Record<string, string>; "data_hash": string; "prev_hash": null | string })[]; "next_cursor"?: string };
+  };
+  e_property_add: {
+    input: { "sr_ids": (string)[]; "properties": (string)[] };
+    reply: { "ok": true; "changed": (string)[]; "unchanged": (string)[] };
+  };
+  e_property_link: {
+    input: { "sr_ids": (string)[]; "relation": string };
+    reply: { "ok": true; "unchanged"?: boolean };
+  };
+  e_property_list: {
+    input: { "limit"?: number; "cursor"?: string; "label"?: string; "lanes"?: (string)[] };
+    reply: { "ok": true; "label"?: string; "values"?: (Record<string, unknown>)[]; "next_cursor"?: string; "labels"?: (Record<string, unknown>)[] };
+  };
+  e_property_remove: {
+    input: { "sr_ids": (string)[]; "properties": (string)[] };
+    reply: { "ok": true; "changed": (string)[]; "unchanged": (string)[] };
+  };
+  e_property_unlink: {
+    input: { "sr_ids": (string)[]; "relation": string };
+    reply: { "ok": true; "unchanged"?: boolean };
+  };
+  e_read_count: {
+    input: { "limit"?: number; "cursor"?: string; "match"?: (string)[]; "any"?: (string)[]; "lanes"?: (string)[]; "since"?: string; "until"?: string; "by"?: string };
+    reply: { "ok": true; "total": number; "groups": (unknown)[] | (Record<string, unknown>)[]; "next_cursor"?: string };
+  };
+  e_read_find: {
+    input: { "cursor"?: string; "query": string; "match"?: (string)[]; "lanes"?: (string)[]; "limit"?: number };
+    reply: { "ok": true; "records": ({ "snippet": string; "score": number; "correction"?: { "correction_id": string; "content": string; "author": { "principal": string; "profile": string }; "created_at": string } | { "content": string; "truncated": boolean; "correction_id": string; "author": { "principal": string; "profile": string }; "created_at": string }; "conflict"?: boolean; "properties": (string)[]; "version": number; "revision": string; "created_at": string; "updated_at": string; "thread"?: string; "source_type": string; "lane": string; "lane_uuid": string; "sr_id": string })[]; "mode": "hybrid" | "keyword"; "next_cursor"?: string };
+  };
+  e_read_get: {
+    input: { "cursor"?: string; "sr_ids": (string)[]; "as_of"?: string };
+    reply: { "ok": true; "records": ({ "more_links"?: boolean; "corrections": ({ "correction_id": string; "content": string; "author": { "principal": string; "profile": string }; "created_at": string })[]; "links": ({ "sr_id": string; "relation": string; "direction": "in" | "out" })[]; "correction"?: { "correction_id": string; "content": string; "author": { "principal": string; "profile": string }; "created_at": string }; "conflict"?: boolean; "content": string; "properties": (string)[]; "version": number; "revision": string; "created_at": string; "updated_at": string; "thread"?: string; "source_type": string; "lane": string; "lane_uuid": string; "sr_id": string })[]; "not_found": (string)[]; "next_cursor"?: string };
+  };
+  e_read_match: {
+    input: { "limit"?: number; "cursor"?: string; "match"?: (string)[]; "any"?: (string)[]; "lanes"?: (string)[]; "since"?: string; "until"?: string };
+    reply: { "ok": true; "records": ({ "correction"?: { "correction_id": string; "content": string; "author": { "principal": string; "profile": string }; "created_at": string }; "conflict"?: boolean; "content": string; "properties": (string)[]; "version": number; "revision": string; "created_at": string; "updated_at": string; "thread"?: string; "source_type": string; "lane": string; "lane_uuid": string; "sr_id": string })[]; "next_cursor"?: string };
+  };
+  e_read_related: {
+    input: { "limit"?: number; "cursor"?: string; "sr_id": string };
+    reply: { "ok": true; "records": ({ "relation": string; "direction": "after" | "before" | "in" | "out"; "correction"?: { "correction_id": string; "content": string; "author": { "principal": string; "profile": string }; "created_at": string }; "conflict"?: boolean; "content": string; "properties": (string)[]; "version": number; "revision": string; "created_at": string; "updated_at": string; "thread"?: string; "source_type": string; "lane": string; "lane_uuid": string; "sr_id": string })[]; "next_cursor"?: string };
+  };
+  e_system_delete: {
+    input: { "sr_ids": (string)[] };
+    reply: { "ok": true; "event_ids": Record<string, string>; "unauthorized": (string)[]; "not_found": (string)[]; "deleted": (string)[]; "already_deleted": (string)[] };
+  };
+  e_system_get_profile: {
+    input: Record<string, never>;
+    reply: { "ok": true; "write_lanes": ({ "source_types": ({ "name": string; "allowed_labels": null | (string)[] })[]; "lane": string; "lane_uuid": string })[]; "can_reassign": boolean; "profile": string; "home_lane": null | string; "home_lane_uuid": null | string; "read_lanes": ({ "lane": string; "lane_uuid": string })[] };
+  };
+  e_system_inspect: {
+    input: Record<string, never>;
+    reply: { "ok": true; "write_lanes": ({ "lane": string; "lane_uuid": string })[]; "sr_counts": ({ "count": number; "lane": string; "lane_uuid": string })[]; "profile": string; "home_lane": null | string; "home_lane_uuid": null | string; "read_lanes": ({ "lane": string; "lane_uuid": string })[] };
+  };
+  e_system_undelete: {
+    input: { "sr_ids": (string)[] };
+    reply: { "ok": true; "event_ids": Record<string, string>; "unauthorized": (string)[]; "not_found": (string)[]; "undeleted": (string)[]; "not_deleted": (string)[] };
+  };
+  e_write_correct: {
+    input: { "sr_id": string; "content": string };
+    reply: { "ok": true; "event_id": string; "correction_id": string };
+  };
+  e_write_ingest: {
+    input: { "content": string; "properties"?: (string)[]; "source_type"?: string; "assign_lane"?: string; "thread"?: string; "adjusts"?: (string)[] };
+    reply: { "ok": true; "event_id": string; "sr_id": string; "version": number; "revision": string };
+  };
+  e_write_ingest_many: {
+    input: { "records": ({ "content": string; "properties"?: (string)[]; "source_type"?: string; "assign_lane"?: string; "thread"?: string; "adjusts"?: (string)[] })[] };
+    reply: { "ok": true; "sr_ids": (string)[] };
+  };
+  e_write_retract: {
+    input: { "correction_id": string };
+    reply: { "ok": true; "event_id"?: string; "correction_id": string; "unchanged"?: boolean };
+  };
+  e_write_update: {
+    input: { "sr_id": string; "content"?: string; "properties"?: (string)[]; "expected_revision"?: string; "note"?: string };
+    reply: { "ok": true; "event_id"?: string; "sr_id": string; "version": number; "revision": string; "unchanged"?: boolean };
+  };
+  embeddings_status: {
+    input: Record<string, never>;
+    reply: { "ok": true; "state": string; "error"?: string; "since"?: string; "retry_at"?: string; "model"?: string };
+  };
+  feed_read: {
+    input: { "format"?: 1; "lanes"?: (string)[]; "cursor"?: string; "limit"?: number };
+    reply: { "ok": true; "format": number; "lanes": (string)[]; "entries": (unknown)[]; "cursor": string; "more": boolean };
+  };
+  files_delete: {
+    input: { "path": string };
+    reply: { "ok": true; "path": string };
+  };
+  files_download: {
+    input: { "path": string };
+    reply: unknown;
+  };
+  files_link: {
+    input: { "path": string; "upload"?: boolean };
+    reply: { "ok": true; "path": string; "method": string; "url": string; "expires_at": string };
+  };
+  files_list: {
+    input: { "limit"?: number; "cursor"?: string; "prefix"?: string };
+    reply: { "ok": true; "files": ({ "sha256"?: string; "updated_at": string; "path": string; "size": number })[]; "next_cursor"?: string };
+  };
+  files_read: {
+    input: { "limit"?: number; "cursor"?: string; "path": string; "from_line"?: number };
+    reply: { "ok": true; "first_line": number; "lines": (string)[]; "partial"?: boolean; "next_cursor"?: string; "path": string; "size": number };
+  };
+  files_upload: {
+    input: { "path": string };
+    reply: { "ok": true; "path": string; "size": number; "sha256": string; "ref"?: string };
+  };
+  files_write: {
+    input: { "path": string; "content": string };
+    reply: { "ok": true; "path": string; "size": number; "sha256": string; "ref"?: string };
+  };
+  keys_create: {
+    input: { "principal": string; "profiles": (string)[]; "expires_at"?: string };
+    reply: { "ok": true; "key": string; "id": string; "principal": string; "profiles": (string)[]; "created_at": string; "expires_at": null | string; "revoked_at": null | string };
+  };
+  keys_list: {
+    input: { "limit"?: number; "cursor"?: string; "principal"?: string };
+    reply: { "ok": true; "keys": ({ "id": string; "principal": string; "profiles": (string)[]; "created_at": string; "expires_at": null | string; "revoked_at": null | string })[]; "next_cursor"?: string };
+  };
+  keys_revoke: {
+    input: { "id": string };
+    reply: { "ok": true; "id": string; "revoked_at"?: string };
+  };
+  lanes_delete: {
+    input: { "name": string; "expected_revision"?: string };
+    reply: { "ok": true; "name": string };
+  };
+  lanes_get: {
+    input: { "name": string };
+    reply: { "ok": true; "name": string; "revision": string; "lane_uuid"?: string; "source_types"?: Record<string, (string)[]>; "updated_at": string };
+  };
+  lanes_list: {
+    input: { "limit"?: number; "cursor"?: string };
+    reply: { "ok": true; "lanes": ({ "name": string; "revision": string; "lane_uuid"?: string; "source_types"?: Record<string, (string)[]>; "updated_at": string })[]; "next_cursor"?: string };
+  };
+  lanes_put: {
+    input: { "name": string; "lane_uuid"?: string; "source_types"?: Record<string, (string)[]>; "expected_revision"?: string };
+    reply: { "ok": true; "name": string; "revision": string; "lane_uuid"?: string; "source_types"?: Record<string, (string)[]>; "updated_at": string; "created": boolean };
+  };
+  peers_delete: {
+    input: { "name": string; "expected_revision"?: string };
+    reply: { "ok": true; "name": string };
+  };
+  peers_get: {
+    input: { "name": string };
+    reply: { "ok": true; "name": string; "revision": string; "url": string; "lanes": (string)[]; "updated_at": string };
+  };
+  peers_list: {
+    input: { "limit"?: number; "cursor"?: string };
+    reply: { "ok": true; "peers": ({ "name": string; "revision": string; "url": string; "lanes": (string)[]; "updated_at": string })[]; "next_cursor"?: string };
+  };
+  peers_put: {
+    input: { "name": string; "url": string; "key"?: string; "lanes": (string)[]; "expected_revision"?: string };
+    reply: { "ok": true; "name": string; "revision": string; "url": string; "lanes": (string)[]; "updated_at": string; "created": boolean };
+  };
+  peers_sync: {
+    input: { "name": string };
+    reply: { "ok": true; "caught_up": boolean; "missing_lanes": (string)[]; "received": number; "refused": number; "name": string };
+  };
+  profiles_delete: {
+    input: { "name": string; "expected_revision"?: string };
+    reply: { "ok": true; "name": string };
+  };
+  profiles_get: {
+    input: { "name": string };
+    reply: { "ok": true; "name": string; "revision": string; "scopes": (string)[]; "commands": (string)[]; "needs_approval": (string)[]; "approves": (string)[]; "targets": (string)[]; "home_lane"?: string; "write_lanes": (string)[]; "read_lanes": (string)[]; "can_reassign": boolean; "updated_at": string };
+  };
+  profiles_list: {
+    input: { "limit"?: number; "cursor"?: string };
+    reply: { "ok": true; "profiles": ({ "name": string; "revision": string; "scopes": (string)[]; "commands": (string)[]; "needs_approval": (string)[]; "approves": (string)[]; "targets": (string)[]; "home_lane"?: string; "write_lanes": (string)[]; "read_lanes": (string)[]; "can_reassign": boolean; "updated_at": string })[]; "next_cursor"?: string };
+  };
+  profiles_put: {
+    input: { "name": string; "scopes"?: (string)[]; "commands"?: (string)[]; "needs_approval"?: (string)[]; "approves"?: (string)[]; "targets"?: (string)[]; "home_lane"?: string; "write_lanes"?: (string)[]; "read_lanes"?: (string)[]; "can_reassign"?: boolean; "expected_revision"?: string };
+    reply: { "ok": true; "name": string; "revision": string; "scopes": (string)[]; "commands": (string)[]; "needs_approval": (string)[]; "approves": (string)[]; "targets": (string)[]; "home_lane"?: string; "write_lanes": (string)[]; "read_lanes": (string)[]; "can_reassign": boolean; "updated_at": string; "created": boolean };
+  };
+  recipes_delete: {
+    input: { "name": string; "expected_revision"?: string };
+    reply: { "ok": true; "name": string };
+  };
+  recipes_get: {
+    input: { "name": string };
+    reply: { "ok": true; "name": string; "revision": string; "topic": string; "description": string; "run_policy": "unrestricted" | "once_per_calendar_day"; "timezone"?: string; "checklist"?: ({ "id"?: string; "text": string; "required"?: boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "updated_at": string };
+  };
+  recipes_list: {
+    input: { "limit"?: number; "cursor"?: string };
+    reply: { "ok": true; "recipes": ({ "name": string; "revision": string; "topic": string; "description": string; "run_policy": "unrestricted" | "once_per_calendar_day"; "timezone"?: string; "checklist"?: ({ "id"?: string; "text": string; "required"?: boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "updated_at": string })[]; "next_cursor"?: string };
+  };
+  recipes_put: {
+    input: { "name": string; "topic": string; "description"?: string; "run_policy"?: "unrestricted" | "once_per_calendar_day"; "timezone"?: string; "checklist"?: ({ "id"?: string; "text": string; "required"?: boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "expected_revision"?: string };
+    reply: { "ok": true; "name": string; "revision": string; "topic": string; "description": string; "run_policy": "unrestricted" | "once_per_calendar_day"; "timezone"?: string; "checklist"?: ({ "id"?: string; "text": string; "required"?: boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "updated_at": string; "created": boolean };
+  };
+  records_purge: {
+    input: { "sr_id": string; "confirm"?: boolean };
+    reply: { "ok": true; "sr_id": string; "erased": { "versions": number; "corrections": number; "links": number }; "event_id": string };
+  };
+  records_search_history: {
+    input: { "limit"?: number; "cursor"?: string; "text": string };
+    reply: { "ok": true; "records": ({ "sr_id": string; "lane": string; "lane_uuid": string; "deleted": boolean; "found_in": (string)[]; "versions": (number)[]; "snippet": string })[]; "next_cursor"?: string };
+  };
+  refs_download: {
+    input: { "ref": string };
+    reply: unknown;
+  };
+  runbook_add_item: {
+    input: { "target": string; "expected_revision": string; "text": string; "required"?: boolean };
+    reply: { "ok": true; "target": string; "state": string; "revision": string; "topic": string; "description": string; "checklist": ({ "done": boolean; "id": string; "text": string; "required": boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "progress": { "done": number; "total": number; "percent": number }; "recipe": { "id": string; "digest": string }; "last_run": null | { "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string } };
+  };
+  runbook_check_item: {
+    input: { "target": string; "item_id": string; "expected_revision": string; "done"?: boolean };
+    reply: { "ok": true; "target": string; "state": string; "revision": string; "topic": string; "description": string; "checklist": ({ "done": boolean; "id": string; "text": string; "required": boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "progress": { "done": number; "total": number; "percent": number }; "recipe": { "id": string; "digest": string }; "last_run": null | { "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string } };
+  };
+  runbook_evidence: {
+    input: { "target": string; "run_id": string; "expected_revision": string; "item_id"?: string; "kind": "output" | "url" | "sha" | "count" | "note" | "call"; "value": string };
+    reply: { "ok": true; "next_cursor"?: string; "ticks": ({ "post_snapshot"?: boolean; "item_id": string; "done": boolean; "note": null | string; "actor": { "principal": string; "profile": null | string }; "at": string })[]; "evidence": ({ "actor": { "principal": string; "profile": null | string }; "at": string; "command"?: null | string; "outcome"?: string; "tables"?: Record<string, { "rows": number; "sha256": string }>; "item_id": null | string; "kind": "call" | "count" | "note" | "output" | "sha" | "url"; "value": string })[]; "revision": string; "recipe": { "id": string; "digest": string }; "custom": boolean; "checklist": ({ "done": boolean; "post_snapshot"?: boolean; "id": string; "text": string; "required": boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "progress": { "done": number; "total": number; "percent": number }; "day": string; "retry_of": null | string; "actor": { "principal": string; "profile": null | string }; "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string };
+  };
+  runbook_finish: {
+    input: { "target": string; "run_id": string; "expected_revision": string; "outcome": "completed" | "failed" | "abandoned" };
+    reply: { "ok": true; "next_cursor"?: string; "ticks": ({ "post_snapshot"?: boolean; "item_id": string; "done": boolean; "note": null | string; "actor": { "principal": string; "profile": null | string }; "at": string })[]; "evidence": ({ "actor": { "principal": string; "profile": null | string }; "at": string; "command"?: null | string; "outcome"?: string; "tables"?: Record<string, { "rows": number; "sha256": string }>; "item_id": null | string; "kind": "call" | "count" | "note" | "output" | "sha" | "url"; "value": string })[]; "revision": string; "recipe": { "id": string; "digest": string }; "custom": boolean; "checklist": ({ "done": boolean; "post_snapshot"?: boolean; "id": string; "text": string; "required": boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "progress": { "done": number; "total": number; "percent": number }; "day": string; "retry_of": null | string; "actor": { "principal": string; "profile": null | string }; "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string };
+  };
+  runbook_get: {
+    input: { "limit"?: number; "cursor"?: string; "target": string };
+    reply: { "ok": true; "target"?: string; "state"?: string; "revision"?: string; "topic"?: string; "description"?: string; "checklist"?: ({ "done": boolean; "id": string; "text": string; "required": boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "progress"?: { "done": number; "total": number; "percent": number }; "recipe"?: { "id": string; "digest": string }; "last_run"?: null | { "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string }; "targets"?: ({ "target": string; "topic": string; "last_run": null | { "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string } })[]; "next_cursor"?: string };
+  };
+  runbook_last_run: {
+    input: { "limit"?: number; "cursor"?: string; "target": string; "run_id"?: string; "since"?: string; "until"?: string };
+    reply: { "ok": true; "last_run": null | { "next_cursor"?: string; "ticks": ({ "post_snapshot"?: boolean; "item_id": string; "done": boolean; "note": null | string; "actor": { "principal": string; "profile": null | string }; "at": string })[]; "evidence": ({ "actor": { "principal": string; "profile": null | string }; "at": string; "command"?: null | string; "outcome"?: string; "tables"?: Record<string, { "rows": number; "sha256": string }>; "item_id": null | string; "kind": "call" | "count" | "note" | "output" | "sha" | "url"; "value": string })[]; "revision": string; "recipe": { "id": string; "digest": string }; "custom": boolean; "checklist": ({ "done": boolean; "post_snapshot"?: boolean; "id": string; "text": string; "required": boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "progress": { "done": number; "total": number; "percent": number }; "day": string; "retry_of": null | string; "actor": { "principal": string; "profile": null | string }; "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string }; "next_cursor"?: string; "runs"?: ({ "day": string; "retry_of": null | string; "actor": { "principal": string; "profile": null | string }; "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string })[]; "missed_days"?: (string)[] };
+  };
+  runbook_remove_item: {
+    input: { "target": string; "expected_revision": string; "item_id": string };
+    reply: { "ok": true; "target": string; "state": string; "revision": string; "topic": string; "description": string; "checklist": ({ "done": boolean; "id": string; "text": string; "required": boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "progress": { "done": number; "total": number; "percent": number }; "recipe": { "id": string; "digest": string }; "last_run": null | { "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string } };
+  };
+  runbook_reset: {
+    input: { "target": string; "expected_revision": string; "confirm"?: boolean };
+    reply: { "ok": true; "target": string; "state": string; "revision": string; "topic": string; "description": string; "checklist": ({ "done": boolean; "id": string; "text": string; "required": boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "progress": { "done": number; "total": number; "percent": number }; "recipe": { "id": string; "digest": string }; "last_run": null | { "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string } };
+  };
+  runbook_set: {
+    input: { "target": string; "expected_revision": string; "topic"?: string; "description"?: string; "checklist"?: ({ "id"?: string; "text": string; "required"?: boolean; "command"?: string; "params"?: Record<string, unknown>; "done"?: boolean })[] };
+    reply: { "ok": true; "target": string; "state": string; "revision": string; "topic": string; "description": string; "checklist": ({ "done": boolean; "id": string; "text": string; "required": boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "progress": { "done": number; "total": number; "percent": number }; "recipe": { "id": string; "digest": string }; "last_run": null | { "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string } };
+  };
+  runbook_start: {
+    input: { "target": string; "retry_of"?: string };
+    reply: { "ok": true; "created": boolean; "next_cursor"?: string; "ticks": ({ "post_snapshot"?: boolean; "item_id": string; "done": boolean; "note": null | string; "actor": { "principal": string; "profile": null | string }; "at": string })[]; "evidence": ({ "actor": { "principal": string; "profile": null | string }; "at": string; "command"?: null | string; "outcome"?: string; "tables"?: Record<string, { "rows": number; "sha256": string }>; "item_id": null | string; "kind": "call" | "count" | "note" | "output" | "sha" | "url"; "value": string })[]; "revision": string; "recipe": { "id": string; "digest": string }; "custom": boolean; "checklist": ({ "done": boolean; "post_snapshot"?: boolean; "id": string; "text": string; "required": boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "progress": { "done": number; "total": number; "percent": number }; "day": string; "retry_of": null | string; "actor": { "principal": string; "profile": null | string }; "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string };
+  };
+  runbook_tick: {
+    input: { "target": string; "run_id": string; "expected_revision": string; "item_id": string; "done"?: boolean; "note"?: string; "call_id"?: string };
+    reply: { "ok": true; "next_cursor"?: string; "ticks": ({ "post_snapshot"?: boolean; "item_id": string; "done": boolean; "note": null | string; "actor": { "principal": string; "profile": null | string }; "at": string })[]; "evidence": ({ "actor": { "principal": string; "profile": null | string }; "at": string; "command"?: null | string; "outcome"?: string; "tables"?: Record<string, { "rows": number; "sha256": string }>; "item_id": null | string; "kind": "call" | "count" | "note" | "output" | "sha" | "url"; "value": string })[]; "revision": string; "recipe": { "id": string; "digest": string }; "custom": boolean; "checklist": ({ "done": boolean; "post_snapshot"?: boolean; "id": string; "text": string; "required": boolean; "command"?: string; "params"?: Record<string, unknown> })[]; "progress": { "done": number; "total": number; "percent": number }; "day": string; "retry_of": null | string; "actor": { "principal": string; "profile": null | string }; "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string };
+  };
+  runbooks_list: {
+    input: { "limit"?: number; "cursor"?: string };
+    reply: { "ok": true; "targets": ({ "target": string; "topic": string; "last_run": null | { "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string } })[]; "next_cursor"?: string };
+  };
+  script_run: {
+    input: { "code": string; "args"?: Record<string, unknown>; "inputs"?: (string)[] };
+    reply: { "ok": true; "call_id": string; "tables": Record<string, { "rows": number; "file": string; "sha256": string; "ref": string; "head": (unknown)[]; "complete": boolean }>; "output": string; "output_file"?: { "file": string; "ref": string; "sha256": string }; "output_lost"?: string };
+  };
+  targets_delete: {
+    input: { "name": string; "expected_revision"?: string };
+    reply: { "ok": true; "name": string };
+  };
+  targets_get: {
+    input: { "name": string };
+    reply: { "ok": true; "name": string; "revision": string; "recipe_id": string; "updated_at": string };
+  };
+  targets_list: {
+    input: { "limit"?: number; "cursor"?: string };
+    reply: { "ok": true; "targets": ({ "name": string; "revision": string; "recipe_id": string; "updated_at": string })[]; "next_cursor"?: string };
+  };
+  targets_put: {
+    input: { "name": string; "recipe_id": string; "expected_revision"?: string };
+    reply: { "ok": true; "name": string; "revision": string; "recipe_id": string; "updated_at": string; "created": boolean };
+  };
+  tool_list: {
+    input: { "limit"?: number; "cursor"?: string; "unit"?: string; "query"?: string };
+    reply: { "ok": true; "units"?: ({ "unit": string; "summary": string; "granted": (string)[]; "not_granted": (string)[] })[]; "approvals"?: (Record<string, unknown>)[]; "next_cursor"?: string; "unit"?: string; "summary"?: string; "commands"?: ({ "command": string; "granted": boolean } | { "command": string; "granted": boolean; "summary": string; "effect": "additive" | "destructive" | "overwrite" | "read"; "external": boolean; "takes_files": boolean; "needs_approval": boolean; "params": { "type"?: "array" | "boolean" | "integer" | "number" | "object" | "string"; "description"?: string; "default"?: unknown; "enum"?: (unknown)[]; "format"?: string; "pattern"?: string; "minLength"?: number; "maxLength"?: number; "minimum"?: number; "maximum"?: number; "exclusiveMinimum"?: number; "exclusiveMaximum"?: number; "items"?: unknown; "minItems"?: number; "maxItems"?: number; "uniqueItems"?: boolean; "properties"?: Record<string, unknown>; "required"?: (string)[]; "additionalProperties"?: boolean | unknown; "propertyNames"?: unknown; "maxProperties"?: number; "writeOnly"?: boolean; "x-batch"?: boolean; "x-numeral"?: boolean; "x-scope"?: string; "x-publish"?: unknown } })[] };
+  };
+  tool_run: {
+    input: { "unit": string; "command": string; "params"?: Record<string, unknown>; "files"?: ({ "path": string; "element": string; "name"?: string })[]; "into"?: string; "approval_id"?: string; "debug"?: boolean };
+    reply: { "ok": true; "call_id": string; "detail": unknown; "tables": Record<string, { "rows": number; "file": string; "sha256": string; "ref": string; "head": (unknown)[]; "complete": boolean; "bytes"?: number; "job_file"?: string; "job_rows"?: number }>; "time": { "server_ms": number; "command_ms": number; "queries"?: number; "query_ms"?: number } };
+  };
+  units_delete: {
+    input: { "name": string; "expected_revision"?: string };
+    reply: { "ok": true; "name": string };
+  };
+  units_get: {
+    input: { "name": string };
+    reply: { "ok": true; "name": string; "revision": string; "summary"?: string; "connection": string; "commands"?: Record<string, { "summary"?: string; "effect"?: "read" | "write" | "additive" | "overwrite" | "destructive"; "params"?: Record<string, { "description"?: string; "required"?: boolean; "default"?: unknown; "min"?: number; "max"?: number; "pattern"?: string; "values"?: (unknown)[]; "secret"?: boolean; "type": "string" | "integer" | "number" | "boolean" | "date" | "datetime" | "enum" | "object" | "list" | "rows"; "items"?: "string" | "integer" | "number" | "boolean" | "date" | "datetime" | "enum" | "object"; "fields"?: Record<string, { "description"?: string; "required"?: boolean; "default"?: unknown; "min"?: number; "max"?: number; "pattern"?: string; "values"?: (unknown)[]; "secret"?: boolean; "type": "string" | "integer" | "number" | "boolean" | "date" | "datetime" | "enum" | "object" }>; "from_caller"?: "principal" | "profile" }>; "sql"?: string; "table"?: string; "http"?: { "method"?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE"; "path": string; "query"?: Record<string, string>; "headers"?: Record<string, string>; "json"?: unknown; "form"?: Record<string, string>; "tables"?: Record<string, string>; "paging"?: { "by": "cursor" | "link" | "page" | "offset"; "param"?: string; "in"?: "query" | "body"; "next"?: string; "more"?: string; "start"?: number; "max_pages"?: number } } }>; "updated_at": string };
+  };
+  units_list: {
+    input: { "limit"?: number; "cursor"?: string };
+    reply: { "ok": true; "units": ({ "name": string; "revision": string; "summary"?: string; "connection": string; "commands"?: Record<string, { "summary"?: string; "effect"?: "read" | "write" | "additive" | "overwrite" | "destructive"; "params"?: Record<string, { "description"?: string; "required"?: boolean; "default"?: unknown; "min"?: number; "max"?: number; "pattern"?: string; "values"?: (unknown)[]; "secret"?: boolean; "type": "string" | "integer" | "number" | "boolean" | "date" | "datetime" | "enum" | "object" | "list" | "rows"; "items"?: "string" | "integer" | "number" | "boolean" | "date" | "datetime" | "enum" | "object"; "fields"?: Record<string, { "description"?: string; "required"?: boolean; "default"?: unknown; "min"?: number; "max"?: number; "pattern"?: string; "values"?: (unknown)[]; "secret"?: boolean; "type": "string" | "integer" | "number" | "boolean" | "date" | "datetime" | "enum" | "object" }>; "from_caller"?: "principal" | "profile" }>; "sql"?: string; "table"?: string; "http"?: { "method"?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE"; "path": string; "query"?: Record<string, string>; "headers"?: Record<string, string>; "json"?: unknown; "form"?: Record<string, string>; "tables"?: Record<string, string>; "paging"?: { "by": "cursor" | "link" | "page" | "offset"; "param"?: string; "in"?: "query" | "body"; "next"?: string; "more"?: string; "start"?: number; "max_pages"?: number } } }>; "updated_at": string })[]; "next_cursor"?: string };
+  };
+  units_put: {
+    input: { "name": string; "summary"?: string; "connection": string; "commands"?: Record<string, { "summary"?: string; "effect"?: "read" | "write" | "additive" | "overwrite" | "destructive"; "params"?: Record<string, { "description"?: string; "required"?: boolean; "default"?: unknown; "min"?: number; "max"?: number; "pattern"?: string; "values"?: (unknown)[]; "secret"?: boolean; "type": "string" | "integer" | "number" | "boolean" | "date" | "datetime" | "enum" | "object" | "list" | "rows"; "items"?: "string" | "integer" | "number" | "boolean" | "date" | "datetime" | "enum" | "object"; "fields"?: Record<string, { "description"?: string; "required"?: boolean; "default"?: unknown; "min"?: number; "max"?: number; "pattern"?: string; "values"?: (unknown)[]; "secret"?: boolean; "type": "string" | "integer" | "number" | "boolean" | "date" | "datetime" | "enum" | "object" }>; "from_caller"?: "principal" | "profile" }>; "sql"?: string; "table"?: string; "http"?: { "method"?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE"; "path": string; "query"?: Record<string, string>; "headers"?: Record<string, string>; "json"?: unknown; "form"?: Record<string, string>; "tables"?: Record<string, string>; "paging"?: { "by": "cursor" | "link" | "page" | "offset"; "param"?: string; "in"?: "query" | "body"; "next"?: string; "more"?: string; "start"?: number; "max_pages"?: number } } }>; "expected_revision"?: string };
+    reply: { "ok": true; "name": string; "revision": string; "summary"?: string; "connection": string; "commands"?: Record<string, { "summary"?: string; "effect"?: "read" | "write" | "additive" | "overwrite" | "destructive"; "params"?: Record<string, { "description"?: string; "required"?: boolean; "default"?: unknown; "min"?: number; "max"?: number; "pattern"?: string; "values"?: (unknown)[]; "secret"?: boolean; "type": "string" | "integer" | "number" | "boolean" | "date" | "datetime" | "enum" | "object" | "list" | "rows"; "items"?: "string" | "integer" | "number" | "boolean" | "date" | "datetime" | "enum" | "object"; "fields"?: Record<string, { "description"?: string; "required"?: boolean; "default"?: unknown; "min"?: number; "max"?: number; "pattern"?: string; "values"?: (unknown)[]; "secret"?: boolean; "type": "string" | "integer" | "number" | "boolean" | "date" | "datetime" | "enum" | "object" }>; "from_caller"?: "principal" | "profile" }>; "sql"?: string; "table"?: string; "http"?: { "method"?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE"; "path": string; "query"?: Record<string, string>; "headers"?: Record<string, string>; "json"?: unknown; "form"?: Record<string, string>; "tables"?: Record<string, string>; "paging"?: { "by": "cursor" | "link" | "page" | "offset"; "param"?: string; "in"?: "query" | "body"; "next"?: string; "more"?: string; "start"?: number; "max_pages"?: number } } }>; "updated_at": string; "created": boolean };
+  };
+  webhooks_delete: {
+    input: { "name": string; "expected_revision"?: string };
+    reply: { "ok": true; "name": string };
+  };
+  webhooks_get: {
+    input: { "name": string };
+    reply: { "ok": true; "name": string; "revision": string; "url": string; "types": (string)[]; "since_seq"?: number; "updated_at": string };
+  };
+  webhooks_list: {
+    input: { "limit"?: number; "cursor"?: string };
+    reply: { "ok": true; "webhooks": ({ "name": string; "revision": string; "url": string; "types": (string)[]; "since_seq"?: number; "updated_at": string })[]; "next_cursor"?: string };
+  };
+  webhooks_put: {
+    input: { "name": string; "url": string; "secret"?: string; "types"?: (string)[]; "since_seq"?: number; "expected_revision"?: string };
+    reply: { "ok": true; "name": string; "revision": string; "url": string; "types": (string)[]; "since_seq"?: number; "updated_at": string; "created": boolean };
+  };
+}
