@@ -1,7 +1,7 @@
 /** From the bottom up. A layer imports only those before it. */
 const LAYERS = ['kernel', 'schema', 'config', 'database', 'trail', 'telemetry', 'access', 'actions', 'admin', 'http'];
 const FEATURES = 'tools|runbooks|records|audit|backup';
-const TRANSPORTS = 'http|mcp|rest';
+const TRANSPORTS = 'http|mcp|rest|console';
 const notSpecs = '\\.spec\\.ts$';
 
 const rule = (name, from, to) => ({ name, severity: 'error', from: { pathNot: notSpecs, ...from }, to });

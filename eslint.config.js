@@ -1,16 +1,18 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['**/dist/', 'data/', 'coverage/', '.components/'] },
+  { ignores: ['**/dist/', 'data/', 'coverage/', 'web/src/api/generated.ts', '.components/'] },
   js.configs.recommended,
   typescript.configs.recommended,
+  { files: ['web/src/**'], extends: [reactHooks.configs.flat.recommended] },
   { files: ['test/**', '**/*.spec.ts'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   { files: ['**/*.js'], languageOptions: { globals: globals.node } },
   {
-    files: ['src/**/*.ts', 'examples/*/src/**/*.ts', 'ormconfig.ts'],
+    files: ['src/**/*.ts', 'examples/*/src/**/*.ts', 'web/src/**/*.{ts,tsx}', 'ormconfig.ts'],
     ignores: ['**/*.spec.ts'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },

@@ -5,6 +5,7 @@ import { ActionsModule } from './actions/index.js';
 import { AdminModule } from './admin/index.js';
 import { AuditModule } from './audit/index.js';
 import { BackupModule } from './backup/index.js';
+import { ConsoleModule } from './console/index.js';
 import { DatabaseModule } from './database/index.js';
 import { HttpModule } from './http/index.js';
 import { declarationsOf, Declares, KernelModule, SetupError } from './kernel/index.js';
@@ -33,6 +34,7 @@ export const BUILT_IN_MODULES: Type[] = [
   BackupModule,
   McpModule,
   RestModule,
+  ConsoleModule,
 ];
 
 /** What a host can leave out. */

@@ -9,11 +9,17 @@ import { ProfileEntity } from './profile.entity.js';
 import { Profiles } from './profiles.js';
 import { RateLimiter } from './rate-limiter.js';
 import { SCOPES } from './scopes.js';
+import { SignInEvents, SignIns } from './sign-ins.js';
 import { SignedLinks } from './signed-links.js';
 
-const services = [Credentials, KeyAuthenticator, Profiles, RateLimiter, SignedLinks];
+const services = [Credentials, KeyAuthenticator, Profiles, RateLimiter, SignedLinks, SignIns];
 
 @Global()
-@Declares({ scopes: SCOPES, entities: [KeyEntity, ProfileEntity], migrations: [Access1798000002000] })
+@Declares({
+  scopes: SCOPES,
+  events: SignInEvents,
+  entities: [KeyEntity, ProfileEntity],
+  migrations: [Access1798000002000],
+})
 @Module({ providers: [...services, OidcAuthenticator], exports: services })
 export class AccessModule {}

@@ -12,3 +12,4 @@ export * from './profiles.js';
 export * from './rate-limiter.js';
 export * from './scopes.js';
 export * from './signed-links.js';
+export * from './sign-ins.js';

@@ -36,6 +36,7 @@ function banner(url: string, firstKey: string | undefined): string {
     '',
     `  MCP       ${url}/mcp`,
     `  REST      ${url}/api/v1`,
+    `  Console   ${url}/console`,
     `  API docs  ${url}/api/docs`,
     '',
     ...(firstKey ? ['Your first admin key, shown only this once:', '', `  ${firstKey}`, ''] : []),

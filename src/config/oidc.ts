@@ -1,6 +1,6 @@
 import { IsArray, IsNotEmpty, IsOptional, IsString, Matches } from 'class-validator';
 import type { FieldProblem } from '../kernel/index.js';
-import { Doc, IsId, ListOf } from '../schema/index.js';
+import { Doc, IsId, ListOf, Secret } from '../schema/index.js';
 
 export class GroupProfile {
   @Doc('A group, exactly as tokens spell it.')
@@ -35,6 +35,17 @@ export class OidcSettings {
   @IsArray()
   @Matches(/^[!#-[\]-~]+$/, { each: true })
   scopes: string[] = [];
+
+  @Doc("The console's client at the issuer. Unset, people sign in with keys alone.")
+  @IsOptional()
+  @IsNotEmpty()
+  client_id?: string;
+
+  @Doc("That client's secret, unless it is a public client.")
+  @IsOptional()
+  @IsNotEmpty()
+  @Secret()
+  client_secret?: string;
 }
 
 interface SignOnSettings {

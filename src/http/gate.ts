@@ -1,9 +1,10 @@
 import { isIP } from 'node:net';
 import { Injectable } from '@nestjs/common';
-import { Credentials, type Credential } from '../access/index.js';
+import { Credentials, SignIns, type Credential } from '../access/index.js';
 import { Settings } from '../config/index.js';
 import { Database } from '../database/index.js';
-import { Errors, matchesAny } from '../kernel/index.js';
+import { Errors, matchesAny, sha256 } from '../kernel/index.js';
+import { csrfTokenOf, SIGN_IN_COOKIE } from './cookies.js';
 import type { Exchange } from './exchange.js';
 
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
@@ -15,6 +16,7 @@ export class Gate {
 
   constructor(
     private readonly credentials: Credentials,
+    private readonly signIns: SignIns,
     private readonly database: Database,
     { public_url, allowed_hosts, host }: Settings,
   ) {
@@ -27,6 +29,17 @@ export class Gate {
     const token = /^Bearer +(\S+) *$/i.exec(exchange.header('authorization') ?? '')?.[1];
     const credential =
       token === undefined ? undefined : await this.credentials.byBearer(this.database.session(), token);
+    if (!credential) throw Errors.unauthenticated();
+    return credential;
+  }
+
+  /** For REST, which also takes the console's cookie, together with its CSRF token. */
+  async admitBrowserOrBearer(exchange: Exchange): Promise<Credential> {
+    const secret = exchange.header('authorization') === undefined ? SIGN_IN_COOKIE.read(exchange) : undefined;
+    if (secret === undefined) return this.admit(exchange);
+    this.checkAddresses(exchange);
+    const proven = sha256(exchange.header('purser-csrf') ?? '') === sha256(csrfTokenOf(secret));
+    const credential = proven ? await this.signIns.credential(this.database.session(), secret) : undefined;
     if (!credential) throw Errors.unauthenticated();
     return credential;
   }

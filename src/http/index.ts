@@ -1,3 +1,4 @@
+export * from './cookies.js';
 export * from './exchange.js';
 export * from './gate.js';
 export * from './http-router.js';

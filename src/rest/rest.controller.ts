@@ -28,7 +28,7 @@ export class RestController implements OnModuleInit {
 
   @Route(`ALL ${API_ROOT}/*`)
   async unknown(exchange: Exchange): Promise<void> {
-    await this.gate.admit(exchange);
+    await this.gate.admitBrowserOrBearer(exchange);
     throw Errors.not_found();
   }
 
@@ -50,7 +50,8 @@ export class RestController implements OnModuleInit {
   /** A signed link stands in for the key on a route that moves bytes, and takes no other argument. */
   private async authenticate(exchange: Exchange, action: ActionDefinition, query: JsonObject): Promise<Credential> {
     const { link } = query;
-    if (typeof link !== 'string' || !(action.upload || action.download)) return this.gate.admit(exchange);
+    if (typeof link !== 'string' || !(action.upload || action.download))
+      return this.gate.admitBrowserOrBearer(exchange);
     delete query.link;
     this.gate.checkAddresses(exchange);
     const request = `${action.method} ${decodeURIComponent(exchange.path.slice(API_ROOT.length))}`;

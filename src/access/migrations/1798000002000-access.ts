@@ -22,10 +22,12 @@ export class Access1798000002000 implements MigrationInterface {
         expires_at timestamptz,
         revoked_at timestamptz
       );
+
+      CREATE TABLE sign_ins (hash text PRIMARY KEY, reference json NOT NULL, expires_at timestamptz NOT NULL);
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE api_keys, profiles');
+    await runner.query('DROP TABLE sign_ins, api_keys, profiles');
   }
 }

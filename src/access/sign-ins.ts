@@ -1,0 +1,58 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Jobs, type Session } from '../database/index.js';
+import { defineEvents, sha256 } from '../kernel/index.js';
+import { Trail, type Author } from '../trail/index.js';
+import type { Credential } from './credential.js';
+import { Credentials, type CredentialReference } from './credentials.js';
+
+const LIFETIME_MS = 12 * 60 * 60 * 1000;
+const SWEEP_MS = 60 * 60 * 1000;
+
+export const SignInEvents = defineEvents({
+  signed_in: 'A person signed in to the console.',
+  signed_out: 'A person signed out of the console.',
+});
+
+/** A browser's stand-in for a key or a token. It holds only a reference, so it ends when that credential does. */
+@Injectable()
+export class SignIns implements OnModuleInit {
+  constructor(
+    private readonly credentials: Credentials,
+    private readonly trail: Trail,
+    private readonly jobs: Jobs,
+  ) {}
+
+  onModuleInit(): void {
+    this.jobs.every('sign-in-sweep', SWEEP_MS, (db) => db.execute('DELETE FROM sign_ins WHERE expires_at < now()'));
+  }
+
+  /** Gives the secret for the cookie. Only its hash is stored. */
+  start(db: Session, credential: Credential): Promise<string> {
+    const secret = randomBytes(32).toString('base64url');
+    const reference = JSON.stringify(this.credentials.referenceTo(credential));
+    const expiresAt = new Date(Math.min(Date.now() + LIFETIME_MS, credential.token?.expiresAt ?? Infinity));
+    return db.transaction(async () => {
+      await db.execute('INSERT INTO sign_ins VALUES ($1, $2, $3)', [sha256(secret), reference, expiresAt]);
+      this.trail.append(authorOf(db, credential), SignInEvents.signed_in);
+      return secret;
+    });
+  }
+
+  async credential(db: Session, secret: string): Promise<Credential | undefined> {
+    const sql = 'SELECT reference FROM sign_ins WHERE hash = $1 AND expires_at > now()';
+    const row = await db.first<{ reference: CredentialReference }>(sql, [sha256(secret)]);
+    return row && this.credentials.byReference(db, row.reference);
+  }
+
+  end(db: Session, secret: string, credential: Credential): Promise<void> {
+    return db.transaction(async () => {
+      const ended = await db.execute('DELETE FROM sign_ins WHERE hash = $1', [sha256(secret)]);
+      if (ended > 0) this.trail.append(authorOf(db, credential), SignInEvents.signed_out);
+    });
+  }
+}
+
+function authorOf(db: Session, { principal, keyId, profiles: [profile] }: Credential): Author {
+  return { db, actor: { principal, profile: profile.name, key_id: keyId }, profileId: profile.id };
+}

@@ -1,0 +1,86 @@
+import { Controller } from '@nestjs/common';
+import { Credentials, SignIns } from '../access/index.js';
+import { Log, Settings, signOnOf } from '../config/index.js';
+import { Database } from '../database/index.js';
+import { Cookie, Gate, Route, SIGN_IN_COOKIE, type Exchange } from '../http/index.js';
+import { Errors } from '../kernel/index.js';
+
+/** Lax, because the browser comes back from the issuer's site. */
+const ATTEMPT = new Cookie('purser_sign_in', '/console/oidc', 'Lax');
+const CALLBACK = '/console/oidc/callback';
+
+/** The authorization code flow with PKCE. The access token is checked as an agent's is, and never reaches the page. */
+@Controller()
+export class OidcSignInController {
+  constructor(
+    private readonly gate: Gate,
+    private readonly credentials: Credentials,
+    private readonly signIns: SignIns,
+    private readonly database: Database,
+    private readonly settings: Settings,
+    private readonly log: Log,
+  ) {}
+
+  @Route('GET /console/oidc/start')
+  start(exchange: Exchange): Promise<void> {
+    return this.redirect(exchange, async ({ client, config, signOn }) => {
+      const [verifier, state] = [client.randomPKCECodeVerifier(), client.randomState()];
+      const { page } = exchange.query();
+      const returnTo = Buffer.from(typeof page === 'string' ? page.slice(0, 2000) : '').toString('base64url');
+      ATTEMPT.write(exchange, [verifier, state, returnTo].join('.'));
+      return client.buildAuthorizationUrl(config, {
+        redirect_uri: signOn.baseUrl + CALLBACK,
+        scope: [...new Set(['openid', ...signOn.scopes])].join(' '),
+        resource: signOn.resource,
+        code_challenge: await client.calculatePKCECodeChallenge(verifier),
+        code_challenge_method: 'S256',
+        state,
+      });
+    });
+  }
+
+  @Route(`GET ${CALLBACK}`)
+  callback(exchange: Exchange): Promise<void> {
+    return this.redirect(exchange, async ({ client, config, signOn }) => {
+      const [pkceCodeVerifier, expectedState, returnTo = ''] = ATTEMPT.read(exchange)?.split('.') ?? [];
+      ATTEMPT.write(exchange);
+      if (!expectedState) throw new Error('This browser began no sign-in.');
+      const answer = new URL(signOn.baseUrl + CALLBACK);
+      answer.search = new URL(exchange.request.url ?? '', answer).search;
+      const checks = { pkceCodeVerifier, expectedState };
+      const tokens = await client.authorizationCodeGrant(config, answer, checks, { resource: signOn.resource });
+
+      const db = this.database.session();
+      const credential = await this.credentials.byBearer(db, tokens.access_token);
+      if (!credential) return new URL(`${signOn.baseUrl}/console/?sign_in=refused`);
+      SIGN_IN_COOKIE.write(exchange, await this.signIns.start(db, credential));
+      // Whatever follows the console's own path can only name a page on this host.
+      return new URL(`${signOn.baseUrl}/console/${Buffer.from(returnTo, 'base64url').toString().replace(/^\//, '')}`);
+    });
+  }
+
+  private async redirect(exchange: Exchange, step: (issuer: Issuer) => Promise<URL>): Promise<void> {
+    this.gate.checkAddresses(exchange);
+    const [signOn, clientId] = [signOnOf(this.settings), this.settings.oidc?.client_id];
+    if (!signOn || clientId === undefined) throw Errors.not_found();
+    let location = `${signOn.baseUrl}/console/?sign_in=failed`;
+    try {
+      location = (await step(await discover(signOn, clientId, this.settings.oidc?.client_secret))).href;
+    } catch (error) {
+      this.log.warn('A sign-in at the issuer failed.', { err: error });
+    }
+    exchange.send(303, 'text/plain', '', { location });
+  }
+}
+
+type Issuer = Awaited<ReturnType<typeof discover>>;
+
+async function discover(signOn: NonNullable<ReturnType<typeof signOnOf>>, clientId: string, secret?: string) {
+  const client = await import('openid-client');
+  const issuer = new URL(signOn.issuer);
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- It is marked so only to stand out.
+  const execute = issuer.protocol === 'http:' ? [client.allowInsecureRequests] : [];
+  const authentication = secret === undefined ? client.None() : client.ClientSecretBasic(secret);
+  const config = await client.discovery(issuer, clientId, undefined, authentication, { execute, timeout: 10 });
+  return { client, config, signOn };
+}

@@ -1,0 +1,61 @@
+import { Controller } from '@nestjs/common';
+import { Credentials, SignIns, type Credential } from '../access/index.js';
+import { Settings } from '../config/index.js';
+import { Database } from '../database/index.js';
+import { csrfTokenOf, Gate, Route, SIGN_IN_COOKIE, type Exchange } from '../http/index.js';
+import { Errors, invalidArguments, isJsonObject } from '../kernel/index.js';
+
+/** Signing in and out, for a browser. These are no actions, because they come before there is a caller. */
+@Controller()
+export class SessionController {
+  constructor(
+    private readonly gate: Gate,
+    private readonly credentials: Credentials,
+    private readonly signIns: SignIns,
+    private readonly database: Database,
+    private readonly settings: Settings,
+  ) {}
+
+  @Route('GET /api/v1/session/methods')
+  methods(exchange: Exchange): void {
+    exchange.sendJson(200, { ok: true, oidc: this.settings.oidc?.client_id !== undefined });
+  }
+
+  /** It needs no CSRF token, since it is where a page gets one. No other origin can read the answer. */
+  @Route('GET /api/v1/session')
+  async read(exchange: Exchange): Promise<void> {
+    this.gate.checkAddresses(exchange);
+    const secret = SIGN_IN_COOKIE.read(exchange);
+    const credential = secret && (await this.signIns.credential(this.database.session(), secret));
+    if (!secret || !credential) throw Errors.unauthenticated();
+    exchange.sendJson(200, viewOf(credential, secret));
+  }
+
+  @Route('POST /api/v1/session')
+  async signIn(exchange: Exchange): Promise<void> {
+    this.gate.checkAddresses(exchange);
+    // A foreign form cannot send this type, so it cannot sign a person in as somebody else.
+    const body = exchange.header('content-type')?.startsWith('application/json') ? await exchange.json() : undefined;
+    if (!isJsonObject(body) || typeof body.key !== 'string') throw invalidArguments({ field: 'key', rule: 'required' });
+    const db = this.database.session();
+    const credential = await this.credentials.byBearer(db, body.key);
+    if (!credential) throw Errors.unauthenticated();
+
+    const secret = await this.signIns.start(db, credential);
+    SIGN_IN_COOKIE.write(exchange, secret);
+    exchange.sendJson(200, viewOf(credential, secret));
+  }
+
+  @Route('DELETE /api/v1/session')
+  async signOut(exchange: Exchange): Promise<void> {
+    const credential = await this.gate.admitBrowserOrBearer(exchange);
+    await this.signIns.end(this.database.session(), SIGN_IN_COOKIE.read(exchange) ?? '', credential);
+    SIGN_IN_COOKIE.write(exchange);
+    exchange.sendJson(200, { ok: true });
+  }
+}
+
+function viewOf({ principal, profiles }: Credential, secret: string) {
+  const held = profiles.map(({ name, scopes }) => ({ name, scopes: [...scopes] }));
+  return { ok: true, principal, profiles: held, csrf_token: csrfTokenOf(secret) };
+}

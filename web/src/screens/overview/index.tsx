@@ -1,0 +1,5 @@
+import { Page } from '../../components';
+
+export function Overview() {
+  return <Page title="Overview">{null}</Page>;
+}

@@ -1,0 +1,5 @@
+import { Page } from '../../components';
+
+export function Records() {
+  return <Page title="Records">{null}</Page>;
+}

@@ -1,0 +1,70 @@
+import { useEffect, useRef } from 'react';
+import { NavLink, Route, Routes, useLocation } from 'react-router';
+import { Card, Empty, Page } from '../components';
+import mark from './mark.svg';
+import { SCREENS } from './screens';
+import { useSession } from './session';
+
+export function Shell() {
+  const { can, principal, profile, profiles, switchProfile, signOut } = useSession();
+  const screens = SCREENS.filter(({ scope }) => scope === undefined || can(scope));
+  const main = useRef<HTMLElement>(null);
+  const { pathname } = useLocation();
+  // As after a page load, the keyboard starts from the top of what is new.
+  useEffect(() => main.current?.focus({ preventScroll: true }), [pathname]);
+
+  return (
+    <div className="shell">
+      <header className="side">
+        <span className="brand">
+          <img src={mark} alt="" width="20" height="20" /> Purser
+        </span>
+        <nav aria-label="Screens">
+          {screens.map(({ path, label, icon }) => (
+            <NavLink key={path} to={`/${path}`} end={path === ''}>
+              <svg viewBox="0 0 16 16" aria-hidden="true">
+                <path d={icon} />
+              </svg>
+              {label}
+            </NavLink>
+          ))}
+        </nav>
+        <div className="who">
+          <span className="strong" title={principal}>
+            {principal}
+          </span>
+          {profiles.length > 1 ? (
+            <select aria-label="Profile" value={profile} onChange={({ target }) => switchProfile(target.value)}>
+              {profiles.map((name) => (
+                <option key={name}>{name}</option>
+              ))}
+            </select>
+          ) : (
+            <span className="muted small">as {profile}</span>
+          )}
+          <button type="button" onClick={signOut}>
+            Sign out
+          </button>
+        </div>
+      </header>
+      <main ref={main} tabIndex={-1} key={profile}>
+        <Routes>
+          {screens.map(({ path, View }) => (
+            <Route key={path} path={path === '' ? '/' : `/${path}/*`} element={<View />} />
+          ))}
+          <Route path="*" element={<NoSuchPage />} />
+        </Routes>
+      </main>
+    </div>
+  );
+}
+
+export function NoSuchPage() {
+  return (
+    <Page title="No such page">
+      <Card>
+        <Empty>This page does not exist, or your profile does not open it.</Empty>
+      </Card>
+    </Page>
+  );
+}
