@@ -4,13 +4,18 @@ import { join } from 'node:path';
 import pg from 'pg';
 import { TestAgent } from '../../src/testing/test-agent.js';
 import { folderWith, purser, serve, SHOP_CONF, storageEnv } from '../support/command.js';
+import { startSeaweed } from './support/seaweed.js';
 
-// One installation moves from the embedded database to PostgreSQL and back, each time under load.
+// One installation moves from the embedded database and a folder to PostgreSQL and a bucket, and back, each time under load.
 
 const TARGET = 'queue:price-update';
 const LARGE = randomBytes(3_000_000);
 const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');
-const ok = (reply) => (expect(reply).toMatchObject({ ok: true }), reply);
+
+function ok(reply) {
+  expect(reply).toEqual(expect.objectContaining({ ok: true }));
+  return reply;
+}
 
 /** A database whose role is no superuser, and owns nothing but the schema. */
 async function plainPostgres() {
@@ -21,10 +26,10 @@ async function plainPostgres() {
   await client.connect();
   await client.query(`CREATE ROLE ${role} LOGIN; CREATE SCHEMA purser AUTHORIZATION ${role}`);
   await client.end();
-  return { ...env, PURSER_DATABASE_URL: Object.assign(url, { username: role }).href };
+  return { ...env, ...weed.env(), PURSER_DATABASE_URL: Object.assign(url, { username: role }).href };
 }
 
-let env, server, admin, agent, run, settled;
+let weed, env, server, admin, agent, run, settled;
 
 async function start(storage) {
   env = storage;
@@ -65,16 +70,16 @@ async function underLoad(work) {
 }
 
 beforeAll(async () => {
-  await start(await storageEnv(''));
+  await Promise.all([startSeaweed().then((started) => (weed = started)), storageEnv('').then(start)]);
   const goods = [{ sku: 'tea', name: 'Thé 🍵', price: 4.5, currency: 'EUR' }];
-  await shop('import', { params: { goods } });
+  ok(await admin.rest('POST /tools/SHOP_GOODS/import', { params: { goods } }));
   ok(await (await agent.fetch('PUT /files/large.bin', { body: LARGE })).json());
   ok(await agent.call('files', { action: 'write', path: 'sheet.txt', content: 'Tea is dear.' }));
   await shop('attach', { files: [{ path: 'large.bin', element: 'tea' }] });
   settled = ok(await agent.rest('POST /records', { content: 'Berlin is rounding prices to 5 cents.' }));
   run = ok(await agent.call('runbook', { action: 'start', target: TARGET }));
 });
-afterAll(() => server.stop());
+afterAll(() => Promise.all([server?.stop(), weed?.stop()]));
 
 it.each([
   ['the embedded database into PostgreSQL', () => ['--url', server.url], plainPostgres],
@@ -84,7 +89,7 @@ it.each([
   const before = await view();
   const { checkpoint, public_key } = ok(await admin.rest('GET /audit/checkpoint'));
   const chain = (await bytesOf('GET /audit/export', admin)).toString();
-  const countRecords = async () => ok(await agent.rest('GET /records/count')).count;
+  const countRecords = async () => ok(await agent.rest('GET /records/count')).total;
   const recordsBefore = await countRecords();
 
   const { result, written } = await underLoad(() =>
