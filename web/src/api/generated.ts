@@ -10,6 +10,7 @@ export const ROUTES = {
   audit_erase: 'POST /api/v1/audit/events/{event_id}/erase',
   audit_export: 'GET /api/v1/audit/export',
   audit_verify: 'GET /api/v1/audit/verify',
+  backup: 'GET /api/v1/backup',
   conf_apply: 'POST /api/v1/conf/apply',
   conf_diff: 'POST /api/v1/conf/diff',
   conf_kinds: 'GET /api/v1/conf/kinds',
@@ -132,6 +133,10 @@ export interface Operations {
   audit_verify: {
     input: Record<string, never>;
     reply: { "ok": true; "valid": boolean; "events": number; "first_bad_seq"?: number; "fault"?: "blanked" | "chain" | "cut_off" | "data" | "envelope" | "link" | "rebuilt" | "sequence" | "version"; "erased"?: number };
+  };
+  backup: {
+    input: Record<string, never>;
+    reply: unknown;
   };
   conf_apply: {
     input: { "entries": ({ "kind": string; "name": string; "spec": Record<string, unknown> })[]; "prune"?: boolean };
