@@ -4,7 +4,9 @@ import { PageInput } from '../schema/index.js';
 import { AddItemInput, CheckItemInput, GetInput, ItemInput, ResetInput, SetInput } from './documents/runbook.inputs.js';
 import { RunbookService } from './documents/runbook.service.js';
 import { RUNBOOK_TOOL as tool } from './runbook-tool.js';
+import { CalendarInput, RunCalendar } from './runs/run-calendar.js';
 import { RunHistory } from './runs/run-history.js';
+import { RunList, RunListInput } from './runs/run-list.js';
 import { EvidenceInput, FinishInput, LastRunInput, StartInput, TickInput } from './runs/run.inputs.js';
 import { RunService } from './runs/run.service.js';
 import { TargetList } from './targets/target-list.js';
@@ -22,11 +24,33 @@ export class RunbookActions {
     private readonly runbooks: RunbookService,
     private readonly runs: RunService,
     private readonly history: RunHistory,
+    private readonly runList: RunList,
+    private readonly calendar: RunCalendar,
   ) {}
 
   @Action({ ...reading, name: 'runbooks.list', summary: "List the caller's targets.", route: 'GET /runbooks' })
   list(call: CallContext, input: PageInput) {
     return this.targets.page(call, input);
+  }
+
+  @Action({
+    ...reading,
+    name: 'runs.list',
+    summary: "List the open or failed runs of the caller's targets.",
+    route: 'GET /runs',
+  })
+  listRuns(call: CallContext, input: RunListInput) {
+    return this.runList.page(call, input);
+  }
+
+  @Action({
+    ...reading,
+    name: 'runs.days',
+    summary: 'How each day went for a target.',
+    route: 'GET /runbooks/:target/days',
+  })
+  days(call: CallContext, input: CalendarInput) {
+    return this.calendar.days(call, input);
   }
 
   @Action({

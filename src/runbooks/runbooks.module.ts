@@ -14,7 +14,9 @@ import { RunbookActions } from './runbook.actions.js';
 import { RunbookErrors } from './runbook.errors.js';
 import { RunbookEvents } from './runbook.events.js';
 import { EvidenceEntity } from './runs/evidence.entity.js';
+import { RunCalendar } from './runs/run-calendar.js';
 import { RunHistory } from './runs/run-history.js';
+import { RunList } from './runs/run-list.js';
 import { RunEntity } from './runs/run.entity.js';
 import { RunService } from './runs/run.service.js';
 import { TickEntity } from './runs/tick.entity.js';
@@ -40,6 +42,8 @@ const exported = [RunbookService, RunService, RunHistory, RunbookHandler, Target
     ...exported,
     TargetResolvers,
     TargetList,
+    RunList,
+    RunCalendar,
     Proofs,
     RunbookTool,
     RunbookActions,

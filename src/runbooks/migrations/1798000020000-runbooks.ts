@@ -48,6 +48,7 @@ export class Runbooks1798000020000 implements MigrationInterface {
       );
       CREATE UNIQUE INDEX runs_one_a_day ON runs (target_id, day) WHERE daily AND retry_of IS NULL;
       CREATE INDEX runs_by_day ON runs (target_id, day);
+      CREATE INDEX runs_by_outcome ON runs (outcome, started_at);
 
       CREATE TABLE run_ticks (
         run_id text REFERENCES runs ON DELETE CASCADE,

@@ -19,6 +19,7 @@ export interface RunActor {
 @Unique('runs_one_retry', ['retry_of'])
 @Index('runs_one_a_day', ['target_id', 'day'], { unique: true, where: 'daily AND retry_of IS NULL' })
 @Index('runs_by_day', ['target_id', 'day'])
+@Index('runs_by_outcome', ['outcome', 'started_at'])
 @Check('runs_closed_with_outcome', '(outcome IS NULL) = (finished_at IS NULL)')
 export class RunEntity {
   @PrimaryColumn('text')

@@ -48,7 +48,8 @@ export class TargetList {
     );
   }
 
-  private async resolved({ db, caller }: CallContext, after: string, count: number): Promise<Listed[]> {
+  /** Those that plugins list. */
+  async resolved({ db, caller }: CallContext, after = '', count = Infinity): Promise<Listed[]> {
     const names = new Set<string>();
     for (const resolver of this.resolvers.all()) {
       for (const id of (await resolver.list?.(db)) ?? []) names.add(`${resolver.type}:${id}`);

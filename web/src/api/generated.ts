@@ -81,6 +81,8 @@ export const ROUTES = {
   runbook_start: 'POST /api/v1/runbooks/{target}/runs',
   runbook_tick: 'POST /api/v1/runbooks/{target}/runs/{run_id}/ticks',
   runbooks_list: 'GET /api/v1/runbooks',
+  runs_days: 'GET /api/v1/runbooks/{target}/days',
+  runs_list: 'GET /api/v1/runs',
   script_run: 'POST /api/v1/scripts',
   targets_delete: 'DELETE /api/v1/targets/{name}',
   targets_get: 'GET /api/v1/targets/{name}',
@@ -417,6 +419,14 @@ export interface Operations {
   runbooks_list: {
     input: { "limit"?: number; "cursor"?: string };
     reply: { "ok": true; "targets": ({ "target": string; "topic": string; "last_run": null | { "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string } })[]; "next_cursor"?: string };
+  };
+  runs_days: {
+    input: { "target": string; "month"?: string };
+    reply: { "ok": true; "run_policy": "once_per_calendar_day" | "unrestricted"; "timezone": string; "today": string; "days": ({ "day": string; "state": "abandoned" | "completed" | "due" | "failed" | "missed" | "none" | "open"; "run_id": null | string; "runs": number })[] };
+  };
+  runs_list: {
+    input: { "limit"?: number; "cursor"?: string; "state"?: "open" | "failed" };
+    reply: { "ok": true; "runs": ({ "actor": { "principal": string; "profile": null | string }; "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string; "target": string })[]; "next_cursor"?: string };
   };
   script_run: {
     input: { "code": string; "args"?: Record<string, unknown>; "inputs"?: (string)[] };

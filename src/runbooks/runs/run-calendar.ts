@@ -1,0 +1,66 @@
+import { Injectable } from '@nestjs/common';
+import { IsOptional, Matches } from 'class-validator';
+import type { CallContext } from '../../actions/index.js';
+import { Doc } from '../../schema/index.js';
+import { addDays, dayAt } from '../recipes/calendar.js';
+import { TargetInput } from '../targets/target.input.js';
+import { Targets } from '../targets/targets.js';
+import type { RunOutcome } from './run.entity.js';
+
+const RECENT_DAYS = 28;
+
+type DayState = RunOutcome | 'open' | 'missed' | 'due' | 'none';
+
+interface DayRow {
+  day: string;
+  id: string;
+  outcome: RunOutcome | null;
+  runs: number;
+}
+
+export class CalendarInput extends TargetInput {
+  @Doc('As `2026-03`. Without it, the last 28 days.')
+  @IsOptional()
+  @Matches(/^2[0-9]{3}-(0[1-9]|1[0-2])$/)
+  month?: string;
+}
+
+/** How each day went for a target, by its newest run. Days are those of the recipe's time zone. */
+@Injectable()
+export class RunCalendar {
+  constructor(private readonly targets: Targets) {}
+
+  async days({ db }: CallContext, { target: name, month }: CalendarInput) {
+    const target = await this.targets.get(db, name);
+    const { run_policy, timezone = 'UTC' } = target.recipe.spec;
+    const today = dayAt(new Date(), timezone);
+    const dates =
+      month === undefined
+        ? daysFrom(addDays(today, 1 - RECENT_DAYS), RECENT_DAYS)
+        : daysFrom(`${month}-01`, 31).filter((day) => day.startsWith(month));
+
+    const rows = await db.query<DayRow>(
+      `SELECT DISTINCT ON (runs.day) day::text, id, outcome, (count(*) OVER (PARTITION BY day))::integer AS runs
+       FROM runs WHERE target_id = $1 AND day = ANY($2) ORDER BY runs.day, number DESC`,
+      [target.id, dates],
+    );
+    const first = await db.first<{ day: string | null }>(
+      'SELECT min(day)::text AS day FROM runs WHERE target_id = $1',
+      [target.id],
+    );
+    const withoutRun = (day: string): DayState => {
+      if (run_policy !== 'once_per_calendar_day' || day > today || day < (first?.day ?? today)) return 'none';
+      return day === today ? 'due' : 'missed';
+    };
+    const days = dates.map((day) => {
+      const run = rows.find((row) => row.day === day);
+      const state: DayState = run ? (run.outcome ?? 'open') : withoutRun(day);
+      return { day, state, run_id: run?.id ?? null, runs: run?.runs ?? 0 };
+    });
+    return { run_policy, timezone, today, days };
+  }
+}
+
+function daysFrom(first: string, length: number): string[] {
+  return Array.from({ length }, (_, index) => addDays(first, index));
+}
