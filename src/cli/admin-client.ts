@@ -20,7 +20,7 @@ export async function asAdmin(flags: AdminFlags, work: (client: AdminClient) => 
   const run = (send: Send) =>
     work(async <Fields>(route: Route, args: JsonObject = {}) => {
       const { ok, error, ...fields } = await send(route, args);
-      if (error === 'not_found') throw new SetupError(`${String(args.name ?? args.id ?? route)} does not exist.`);
+      if (error === 'not_found') throw new SetupError(`${(args.name ?? args.id ?? route) as string} does not exist.`);
       if (error === 'forbidden' && !fields.header) throw new SetupError("The key in PURSER_KEY is not an admin's.");
       if (error === 'unavailable') throw new SetupError('The database cannot serve now. Try again later.');
       if (!ok) throw new PurserError(error, fields);

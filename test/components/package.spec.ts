@@ -94,6 +94,8 @@ describe.each([
     await server.stop();
   });
 
+  // Both ways install the same files, so once is enough.
+  if (source !== tarball) return;
   it('writes a plugin that builds, passes its test and loads', async () => {
     rmSync(join(project, 'conf'), { recursive: true });
     await run(project, 'npx', '--no', 'purser', 'init', '--plugin');

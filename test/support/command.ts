@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { packageFile } from '../../src/kernel/index.js';
 import { createTestStorage } from '../../src/testing/test-storage.js';
+import { QUICK_WASM } from './v8-flags.js';
 
 // Runs the built command, as users do.
 
@@ -26,7 +27,7 @@ export function runNode(args, env = {}): Promise<{ code: number; stdout: string;
   });
 }
 
-export const purser = (args, env = {}) => runNode([PURSER, ...args], env);
+export const purser = (args, env = {}) => runNode([QUICK_WASM, PURSER, ...args], env);
 
 /** The variables that point the command at an empty database and data folder of its own. */
 export async function storageEnv(postgresUrl?: string) {
@@ -48,7 +49,9 @@ export function folderWith(files = {}) {
 
 /** Starts `purser serve`, and waits for its banner. */
 export async function serve(args = [], env = {}, command = PURSER) {
-  const child = spawn(process.execPath, [command, 'serve', '--port', '0', ...args], { env: { ...inherited, ...env } });
+  const child = spawn(process.execPath, [QUICK_WASM, command, 'serve', '--port', '0', ...args], {
+    env: { ...inherited, ...env },
+  });
   const exited = once(child, 'exit');
   const stop = async (signal: NodeJS.Signals = 'SIGTERM') => {
     child.kill(signal);

@@ -1,5 +1,5 @@
 import 'reflect-metadata';
 import { setFlagsFromString } from 'node:v8';
+import { QUICK_WASM } from './v8-flags.js';
 
-// V8 would spend two seconds optimising the embedded database's start-up code, for each of the many that tests start.
-setFlagsFromString('--wasm-tiering-budget=200000000');
+setFlagsFromString(QUICK_WASM);
