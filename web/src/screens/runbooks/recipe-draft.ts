@@ -1,0 +1,47 @@
+import type { Input, Reply } from '../../api';
+
+export type Recipe = Reply<'recipes_get'>;
+type Step = NonNullable<Recipe['checklist']>[number];
+export type StepDraft = ReturnType<typeof stepDraftOf>;
+export type Draft = ReturnType<typeof draftOf>;
+
+let lastKey = 0;
+
+/** `key` follows a step as it moves, also before the server has given it an id. */
+export function stepDraftOf({ id, text, required = true, command = '', params }: Step) {
+  return { key: ++lastKey, id, text, required, command, params: params ? JSON.stringify(params) : '' };
+}
+
+export function draftOf(recipe?: Recipe) {
+  const { name = '', topic = '', description = '', run_policy = 'unrestricted', timezone = '' } = recipe ?? {};
+  const steps = (recipe?.checklist ?? [{ text: '' }]).map(stepDraftOf);
+  return { name, topic, description, run_policy, timezone, steps };
+}
+
+/** Throws if a step's parameters are not JSON. */
+export function inputOf({ steps, timezone, ...fields }: Draft): Input<'recipes_put'> {
+  const checklist = steps.map(({ id, text, required, command, params }, index) => ({
+    id,
+    text,
+    required,
+    command: command.trim() || undefined,
+    params: params.trim() ? parseParams(params, index + 1) : undefined,
+  }));
+  return { ...fields, timezone: timezone.trim() || undefined, checklist };
+}
+
+function parseParams(text: string, step: number) {
+  try {
+    return JSON.parse(text) as Step['params'];
+  } catch {
+    throw new Error(`The pinned parameters of step ${step} are not valid JSON.`);
+  }
+}
+
+/** The recipe as lines, to compare with another. */
+export function linesOf({ topic, description, run_policy, timezone = 'UTC', checklist = [] }: Recipe): string {
+  const steps = checklist.map(({ text, required, command, params }) =>
+    ['Step:', text, required === false && '(optional)', command, JSON.stringify(params)].filter(Boolean).join(' '),
+  );
+  return [`Topic: ${topic}`, `Policy: ${run_policy}`, `Time zone: ${timezone}`, description, ...steps, ''].join('\n');
+}

@@ -1,0 +1,29 @@
+import { Badge } from '../../components';
+
+interface Step {
+  text: string;
+  required: boolean;
+  command?: string;
+  params?: object;
+  post_snapshot?: boolean;
+}
+
+export function StepText({ step }: { step: Step }) {
+  return (
+    <div>
+      <span className="text">{step.text}</span> {!step.required && <Badge>optional</Badge>}{' '}
+      {step.post_snapshot && <Badge>added after the start</Badge>}
+      {step.command && (
+        <div className="text muted small">
+          Checked by a call of <code>{step.command}</code>
+          {step.params && (
+            <>
+              {' '}
+              with <code>{JSON.stringify(step.params)}</code>
+            </>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}
