@@ -4,3 +4,4 @@ export type { ConfChange } from './conf/conf.service.js';
 export * from './keys/keys.js';
 export * from './resources/resource-actions.js';
 export * from './resources/resource-store.js';
+export { stateSchema } from './resources/state-schema.js';

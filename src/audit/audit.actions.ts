@@ -1,13 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { Action, CallContext } from '../actions/index.js';
-import { InspectInput, ListEventsInput, TraceInput } from './audit.inputs.js';
+import { Activity } from './activity.js';
+import { ActivityInput, InspectInput, ListEventsInput, TraceInput } from './audit.inputs.js';
 import { AuditService } from './audit.service.js';
 
 const reading = { tool: 'e_audit', scope: 'audit:read', effect: 'read' } as const;
 
 @Injectable()
 export class AuditActions {
-  constructor(private readonly audit: AuditService) {}
+  constructor(
+    private readonly audit: AuditService,
+    private readonly activity: Activity,
+  ) {}
 
   @Action({
     ...reading,
@@ -27,5 +31,16 @@ export class AuditActions {
   @Action({ ...reading, name: 'inspect', summary: 'One event.', route: 'GET /audit/events/:event_id' })
   inspect(call: CallContext, { event_id }: InspectInput) {
     return this.audit.inspect(call, event_id);
+  }
+
+  @Action({
+    name: 'audit.activity',
+    summary: 'Counts of recent events, by hour or day and by outcome.',
+    scope: 'audit:read',
+    effect: 'read',
+    route: 'GET /audit/activity',
+  })
+  countActivity(call: CallContext, input: ActivityInput) {
+    return this.activity.count(call, input);
   }
 }

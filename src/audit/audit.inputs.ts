@@ -60,6 +60,12 @@ export class ListEventsInput extends PageInput {
   since_seq?: number;
 }
 
+export class ActivityInput {
+  @Doc('`hour` gives the last 24 hours, and `day` the last 30 days, in UTC.')
+  @IsIn(['hour', 'day'])
+  by: 'hour' | 'day' = 'hour';
+}
+
 export class InspectInput {
   @IsId()
   event_id!: string;

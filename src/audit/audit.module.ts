@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { Declares } from '../kernel/index.js';
+import { Activity } from './activity.js';
 import { AuditActions } from './audit.actions.js';
 import { AuditService } from './audit.service.js';
 import { AuditorGuard } from './auditor.guard.js';
@@ -25,6 +26,7 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
   imports: [WebhooksModule],
   providers: [
     AuditService,
+    Activity,
     EventVisibility,
     Chain,
     Checkpoints,

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { stateSchema } from '../../admin/index.js';
 import type { Session } from '../../database/index.js';
 import { backlogOf, LAST_SEQ, type Place } from './queue.js';
 
@@ -10,6 +11,15 @@ export interface WebhookState {
   last_error: string | null;
   next_attempt_at: string | null;
 }
+
+export const WEBHOOK_STATE = stateSchema<WebhookState>({
+  delivered_seq: 'integer',
+  backlog: 'integer',
+  last_delivered_at: 'string | null',
+  failures: 'integer',
+  last_error: 'string | null',
+  next_attempt_at: 'string | null',
+});
 
 /** A webhook as its deliverer found it. It may write its progress while it has the lease, and the revision stands. */
 export interface Turn extends Place {

@@ -7,7 +7,7 @@ import { Deliveries } from './deliveries.js';
 import { lastSeq } from './queue.js';
 import { isWellFormed, SECRET_PREFIX, WebhookSecrets } from './webhook-secrets.js';
 import { WebhookSpec } from './webhook-spec.js';
-import { WebhookStates } from './webhook-states.js';
+import { WEBHOOK_STATE, WebhookStates } from './webhook-states.js';
 import { WebhookEntity } from './webhook.entity.js';
 
 export const WEBHOOKS = defineResource({
@@ -17,6 +17,7 @@ export const WEBHOOKS = defineResource({
   namePattern: PLAIN_NAME,
   seedOrder: 70,
   secrets: ['secret'],
+  shows: { state: WEBHOOK_STATE },
 });
 
 @Injectable()

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { stateSchema } from '../../admin/index.js';
 import type { Session } from '../../database/index.js';
 import type { PeerEntity } from './peer.entity.js';
 
@@ -12,6 +13,17 @@ export interface PeerState {
   received: number;
   refused: number;
 }
+
+export const PEER_STATE = stateSchema<PeerState>({
+  pulling: 'boolean',
+  last_pull_at: 'string | null',
+  caught_up_at: 'string | null',
+  lag_seconds: 'integer | null',
+  last_error: 'string | null',
+  missing_lanes: 'string[]',
+  received: 'integer',
+  refused: 'integer',
+});
 
 export interface Tally {
   received: number;

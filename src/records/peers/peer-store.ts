@@ -7,7 +7,7 @@ import { named } from '../lanes/effective-lanes.js';
 import { Lanes } from '../lanes/lanes.js';
 import { distinct } from '../properties.js';
 import { PeerSpec } from './peer-spec.js';
-import { PeerStates } from './peer-states.js';
+import { PEER_STATE, PeerStates } from './peer-states.js';
 import { PeerEntity } from './peer.entity.js';
 
 const KEY_PURPOSE = 'peer key';
@@ -18,6 +18,7 @@ export const PEERS = defineResource({
   spec: PeerSpec,
   namePattern: PLAIN_NAME,
   seedOrder: 60,
+  shows: { state: PEER_STATE },
 });
 
 @Injectable()

@@ -6,6 +6,7 @@ export const ROUTES = {
   approvals_download: 'GET /api/v1/approvals/{id}/inputs/{index}',
   approvals_get: 'GET /api/v1/approvals/{id}',
   approvals_list: 'GET /api/v1/approvals',
+  audit_activity: 'GET /api/v1/audit/activity',
   audit_checkpoint: 'GET /api/v1/audit/checkpoint',
   audit_erase: 'POST /api/v1/audit/events/{event_id}/erase',
   audit_export: 'GET /api/v1/audit/export',
@@ -119,6 +120,10 @@ export interface Operations {
   approvals_list: {
     input: { "limit"?: number; "cursor"?: string; "state"?: "pending" | "approved" | "denied" | "used" | "expired" };
     reply: { "ok": true; "approvals": ({ "inputs": ({ "download"?: string; "field": string; "name": string; "rows"?: number; "size": number; "sha256": string; "masked"?: boolean })[]; "requested_at": string; "decided_by"?: string; "decided_at"?: string; "call_id"?: string; "params": Record<string, unknown>; "params_incomplete"?: boolean; "files"?: ({ "path": string; "element": string; "name": string })[]; "file_hashes"?: (string)[]; "into"?: string; "principal": string; "profile": string; "revision": string; "approval_id": string; "state": "approved" | "denied" | "expired" | "pending" | "used"; "unit": string; "command": string; "expires_at": string; "note"?: string })[]; "next_cursor"?: string };
+  };
+  audit_activity: {
+    input: { "by"?: "hour" | "day" };
+    reply: { "ok": true; "periods": ({ "start": string; "events": { "ok": number; "refused": number; "failed": number; "unknown": number } })[] };
   };
   audit_checkpoint: {
     input: Record<string, never>;
@@ -314,15 +319,15 @@ export interface Operations {
   };
   peers_get: {
     input: { "name": string };
-    reply: { "ok": true; "name": string; "revision": string; "url": string; "lanes": (string)[]; "updated_at": string };
+    reply: { "ok": true; "name": string; "revision": string; "url": string; "lanes": (string)[]; "updated_at": string; "state"?: { "pulling": boolean; "last_pull_at": string | null; "caught_up_at": string | null; "lag_seconds": number | null; "last_error": string | null; "missing_lanes": (string)[]; "received": number; "refused": number } };
   };
   peers_list: {
     input: { "limit"?: number; "cursor"?: string };
-    reply: { "ok": true; "peers": ({ "name": string; "revision": string; "url": string; "lanes": (string)[]; "updated_at": string })[]; "next_cursor"?: string };
+    reply: { "ok": true; "peers": ({ "name": string; "revision": string; "url": string; "lanes": (string)[]; "updated_at": string; "state"?: { "pulling": boolean; "last_pull_at": string | null; "caught_up_at": string | null; "lag_seconds": number | null; "last_error": string | null; "missing_lanes": (string)[]; "received": number; "refused": number } })[]; "next_cursor"?: string };
   };
   peers_put: {
     input: { "name": string; "url": string; "key"?: string; "lanes": (string)[]; "expected_revision"?: string };
-    reply: { "ok": true; "name": string; "revision": string; "url": string; "lanes": (string)[]; "updated_at": string; "created": boolean };
+    reply: { "ok": true; "name": string; "revision": string; "url": string; "lanes": (string)[]; "updated_at": string; "state"?: { "pulling": boolean; "last_pull_at": string | null; "caught_up_at": string | null; "lag_seconds": number | null; "last_error": string | null; "missing_lanes": (string)[]; "received": number; "refused": number }; "created": boolean };
   };
   peers_sync: {
     input: { "name": string };
@@ -478,14 +483,14 @@ export interface Operations {
   };
   webhooks_get: {
     input: { "name": string };
-    reply: { "ok": true; "name": string; "revision": string; "url": string; "types": (string)[]; "since_seq"?: number; "updated_at": string };
+    reply: { "ok": true; "name": string; "revision": string; "url": string; "types": (string)[]; "since_seq"?: number; "updated_at": string; "state"?: { "delivered_seq": number; "backlog": number; "last_delivered_at": string | null; "failures": number; "last_error": string | null; "next_attempt_at": string | null } };
   };
   webhooks_list: {
     input: { "limit"?: number; "cursor"?: string };
-    reply: { "ok": true; "webhooks": ({ "name": string; "revision": string; "url": string; "types": (string)[]; "since_seq"?: number; "updated_at": string })[]; "next_cursor"?: string };
+    reply: { "ok": true; "webhooks": ({ "name": string; "revision": string; "url": string; "types": (string)[]; "since_seq"?: number; "updated_at": string; "state"?: { "delivered_seq": number; "backlog": number; "last_delivered_at": string | null; "failures": number; "last_error": string | null; "next_attempt_at": string | null } })[]; "next_cursor"?: string };
   };
   webhooks_put: {
     input: { "name": string; "url": string; "secret"?: string; "types"?: (string)[]; "since_seq"?: number; "expected_revision"?: string };
-    reply: { "ok": true; "name": string; "revision": string; "url": string; "types": (string)[]; "since_seq"?: number; "updated_at": string; "created": boolean };
+    reply: { "ok": true; "name": string; "revision": string; "url": string; "types": (string)[]; "since_seq"?: number; "updated_at": string; "state"?: { "delivered_seq": number; "backlog": number; "last_delivered_at": string | null; "failures": number; "last_error": string | null; "next_attempt_at": string | null }; "created": boolean };
   };
 }
