@@ -2,6 +2,7 @@ export * from './download';
 export * from './forms';
 export * from './layout';
 export * from './markdown';
+export * from './no-such-page';
 export * from './rows';
 export * from './states';
 export * from './table';

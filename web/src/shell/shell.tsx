@@ -1,6 +1,6 @@
 import { useEffect, useRef } from 'react';
 import { NavLink, Route, Routes, useLocation } from 'react-router';
-import { Card, Empty, Page } from '../components';
+import { NoSuchPage } from '../components';
 import mark from './mark.svg';
 import { SCREENS } from './screens';
 import { useSession } from './session';
@@ -56,15 +56,5 @@ export function Shell() {
         </Routes>
       </main>
     </div>
-  );
-}
-
-export function NoSuchPage() {
-  return (
-    <Page title="No such page">
-      <Card>
-        <Empty>This page does not exist, or your profile does not open it.</Empty>
-      </Card>
-    </Page>
   );
 }
