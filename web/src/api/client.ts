@@ -49,6 +49,7 @@ export async function request(method: string, path: string, init: RequestInit = 
   const headers = new Headers({ 'content-type': 'application/json' });
   if (identity.csrfToken) headers.set('purser-csrf', identity.csrfToken);
   if (identity.profile) headers.set('purser-profile', identity.profile);
+  new Headers(init.headers).forEach((value, name) => headers.set(name, value));
   const response = await fetch(ROOT + path, { ...init, method, headers }).catch((error: unknown) => {
     throw init.signal?.aborted ? error : new ApiError('network');
   });
