@@ -7,6 +7,7 @@ import { KeysActions } from './keys/keys.actions.js';
 import { KeyEvents, Keys } from './keys/keys.js';
 import { PROFILES, ProfileStore } from './profile-store.js';
 import { resourceActions } from './resources/resource-actions.js';
+import { ScopesActions } from './scopes.actions.js';
 
 @Declares({ events: { ...KeyEvents, ...PROFILES.events } })
 @Module({
@@ -15,6 +16,7 @@ import { resourceActions } from './resources/resource-actions.js';
     KeysActions,
     ProfileStore,
     resourceActions(PROFILES, ProfileStore),
+    ScopesActions,
     ConfService,
     ConfActions,
     Seeder,

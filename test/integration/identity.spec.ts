@@ -150,3 +150,12 @@ describe('an admin resource', () => {
     expect(await server.admin.rest('DELETE /profiles/admin')).toEqual({ ok: false, error: 'in_use' });
   });
 });
+
+it("lists the scopes to an admin, a plugin's too, with all that each includes", async () => {
+  const { scopes } = await server.admin.rest('GET /scopes');
+  const includes = Object.fromEntries(scopes.map(({ scope, includes }) => [scope, includes]));
+
+  expect(scopes).toContainEqual({ scope: 'runbooks:run', summary: 'Working runs.', includes: ['runbooks:read'] });
+  expect(includes).toMatchObject({ 'tools:write': ['files:write', 'tools:read'], 'notes:read': [] });
+  expect([...includes.admin, 'admin'].sort()).toEqual(Object.keys(includes).sort());
+});

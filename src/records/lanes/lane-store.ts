@@ -14,6 +14,7 @@ export const LANES = defineResource({
   spec: LaneSpec,
   namePattern: PLAIN_NAME,
   seedOrder: 10,
+  shows: { lane: { type: 'string' } },
 });
 
 @Injectable()

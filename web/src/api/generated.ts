@@ -84,6 +84,7 @@ export const ROUTES = {
   runbooks_list: 'GET /api/v1/runbooks',
   runs_days: 'GET /api/v1/runbooks/{target}/days',
   runs_list: 'GET /api/v1/runs',
+  scopes_list: 'GET /api/v1/scopes',
   script_run: 'POST /api/v1/scripts',
   targets_delete: 'DELETE /api/v1/targets/{name}',
   targets_get: 'GET /api/v1/targets/{name}',
@@ -303,15 +304,15 @@ export interface Operations {
   };
   lanes_get: {
     input: { "name": string };
-    reply: { "ok": true; "name": string; "revision": string; "lane_uuid"?: string; "source_types"?: Record<string, (string)[]>; "updated_at": string };
+    reply: { "ok": true; "name": string; "revision": string; "lane_uuid"?: string; "source_types"?: Record<string, (string)[]>; "updated_at": string; "lane"?: string };
   };
   lanes_list: {
     input: { "limit"?: number; "cursor"?: string };
-    reply: { "ok": true; "lanes": ({ "name": string; "revision": string; "lane_uuid"?: string; "source_types"?: Record<string, (string)[]>; "updated_at": string })[]; "next_cursor"?: string };
+    reply: { "ok": true; "lanes": ({ "name": string; "revision": string; "lane_uuid"?: string; "source_types"?: Record<string, (string)[]>; "updated_at": string; "lane"?: string })[]; "next_cursor"?: string };
   };
   lanes_put: {
     input: { "name": string; "lane_uuid"?: string; "source_types"?: Record<string, (string)[]>; "expected_revision"?: string };
-    reply: { "ok": true; "name": string; "revision": string; "lane_uuid"?: string; "source_types"?: Record<string, (string)[]>; "updated_at": string; "created": boolean };
+    reply: { "ok": true; "name": string; "revision": string; "lane_uuid"?: string; "source_types"?: Record<string, (string)[]>; "updated_at": string; "lane"?: string; "created": boolean };
   };
   peers_delete: {
     input: { "name": string; "expected_revision"?: string };
@@ -432,6 +433,10 @@ export interface Operations {
   runs_list: {
     input: { "limit"?: number; "cursor"?: string; "state"?: "open" | "failed" };
     reply: { "ok": true; "runs": ({ "actor": { "principal": string; "profile": null | string }; "run_id": string; "open": boolean; "outcome": "abandoned" | "completed" | "failed" | null; "started_at": string; "finished_at": null | string; "target": string })[]; "next_cursor"?: string };
+  };
+  scopes_list: {
+    input: Record<string, never>;
+    reply: { "ok": true; "scopes": ({ "scope": string; "summary": string; "includes": (string)[] })[] };
   };
   script_run: {
     input: { "code": string; "args"?: Record<string, unknown>; "inputs"?: (string)[] };
