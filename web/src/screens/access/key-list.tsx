@@ -1,0 +1,68 @@
+import { useState } from 'react';
+import { useList, useWrite, type Reply } from '../../api';
+import { Card, Dialog, Form, Id, ListTable, State, Time } from '../../components';
+import { useSession } from '../../shell/session';
+import { NewKeyDialog } from './new-key';
+import { Names, Section } from './parts';
+
+type Key = Reply<'keys_list'>['keys'][number];
+
+function stateOf({ revoked_at, expires_at }: Key) {
+  if (revoked_at) return 'revoked';
+  return expires_at && Date.parse(expires_at) <= Date.now() ? 'expired' : 'active';
+}
+
+export function KeyList() {
+  const list = useList('keys_list', {}, (page) => page.keys);
+  const [isCreating, setCreating] = useState(false);
+  const [revoking, setRevoking] = useState<Key>();
+  const create = (
+    <button type="button" className="primary" onClick={() => setCreating(true)}>
+      New key
+    </button>
+  );
+  const revoke = (key: Key) =>
+    stateOf(key) === 'active' && (
+      <button type="button" aria-label={`Revoke ${key.id} of ${key.principal}`} onClick={() => setRevoking(key)}>
+        Revoke
+      </button>
+    );
+  return (
+    <Section name="keys" actions={create}>
+      <Card flush>
+        <ListTable
+          label="Keys"
+          list={list}
+          empty="There are no keys."
+          columns={[
+            { head: 'Principal', cell: ({ principal }) => <span className="cell">{principal}</span> },
+            { head: 'State', cell: (key) => <State value={stateOf(key)} /> },
+            { head: 'Profiles', kind: 'wide', cell: ({ profiles }) => <Names names={profiles} /> },
+            { head: 'Id', kind: 'minor', cell: ({ id }) => <Id value={id} /> },
+            { head: 'Created', kind: 'minor', cell: ({ created_at }) => <Time value={created_at} /> },
+            { head: 'Ends', kind: 'minor', cell: (key) => <Time value={key.revoked_at ?? key.expires_at} /> },
+            { head: 'Action', cell: revoke },
+          ]}
+        />
+      </Card>
+      {isCreating && <NewKeyDialog onClose={() => setCreating(false)} />}
+      {revoking && <RevokeDialog revoked={revoking} onClose={() => setRevoking(undefined)} />}
+    </Section>
+  );
+}
+
+function RevokeDialog({ revoked: { id, principal }, onClose }: { revoked: Key; onClose: () => void }) {
+  const write = useWrite('keys_revoke');
+  const isOwn = useSession().principal === principal;
+  const revoke = () => write.mutate({ id }, { onSuccess: onClose });
+  return (
+    <Dialog title={`Revoke this key of ${principal}?`} onClose={onClose}>
+      <Form submit="Revoke key" danger write={write} onSubmit={revoke} onCancel={onClose}>
+        <p>
+          The key <Id value={id} /> stops working at once. This cannot be undone.
+        </p>
+        {isOwn && <p className="note warn">It is one of your own. If you signed in with it, you will be signed out.</p>}
+      </Form>
+    </Dialog>
+  );
+}

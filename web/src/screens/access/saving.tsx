@@ -1,0 +1,62 @@
+import { useMutation, useQueryClient } from '@tanstack/react-query';
+import { useState } from 'react';
+import { hasCode, words } from '../../api';
+import { Facts } from '../../components';
+
+interface Saving<Stored> {
+  /** What the editor was opened on. Nothing, for a new entry. */
+  stored?: Stored;
+  read: () => Promise<Stored>;
+  put: (expectedRevision?: string) => Promise<unknown>;
+  onSaved: () => unknown;
+}
+
+/** Saves over no revision but the one that the person started from, or was shown after a conflict. */
+export function useSaving<Stored extends { name: string; revision: string }>(saving: Saving<Stored>) {
+  const cache = useQueryClient();
+  const [base] = useState(saving.stored);
+  const [theirs, setTheirs] = useState<Stored | 'deleted'>();
+  const current = () =>
+    saving.read().catch((error: unknown) => {
+      if (hasCode(error, 'not_found')) return 'deleted' as const;
+      throw error;
+    });
+
+  const write = useMutation({
+    mutationFn: async () => {
+      const seen = theirs ?? base;
+      if (seen && seen !== 'deleted') return saving.put(seen.revision);
+      // A PUT also replaces, which nobody means by creating.
+      const taken = await current();
+      if (taken !== 'deleted') throw new Error(`The name “${taken.name}” is taken.`);
+      return saving.put();
+    },
+    onError: async (error) => hasCode(error, 'revision_conflict') && setTheirs(await current()),
+    onSettled: () => cache.invalidateQueries(),
+  });
+  return {
+    write,
+    save: () => write.mutate(undefined, { onSuccess: saving.onSaved }),
+    conflict: base && theirs && <TheirChanges base={base} theirs={theirs} />,
+  };
+}
+
+function TheirChanges({ base, theirs }: { base: object; theirs: object | 'deleted' }) {
+  if (theirs === 'deleted') return <p className="note warn">It was deleted meanwhile. Saving creates it anew.</p>;
+  const [before, after] = [new Map(Object.entries(base)), new Map(Object.entries(theirs))];
+  const changes = [...new Set([...before.keys(), ...after.keys()])]
+    .filter((field) => field !== 'revision' && field !== 'updated_at')
+    .filter((field) => textOf(before.get(field)) !== textOf(after.get(field)))
+    .map((field) => [words(field), `${textOf(before.get(field))} → ${textOf(after.get(field))}`] as const);
+  return (
+    <section className="note stack" aria-label="Changed meanwhile">
+      <p className="strong">Saving again replaces these changes, unless you make them above too.</p>
+      <Facts items={Object.fromEntries(changes)} />
+    </section>
+  );
+}
+
+function textOf(value: unknown): string {
+  if (Array.isArray(value)) return value.join(', ') || 'none';
+  return typeof value === 'string' ? value : value === undefined ? 'none' : JSON.stringify(value);
+}

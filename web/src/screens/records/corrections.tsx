@@ -1,0 +1,63 @@
+import { useState } from 'react';
+import { useWrite, type Reply } from '../../api';
+import { Card, Dialog, Field, Form, Time } from '../../components';
+
+type Correction = Reply<'e_read_get'>['records'][number]['corrections'][number];
+
+export function Corrections({
+  id,
+  corrections,
+  mayWrite,
+}: {
+  id: string;
+  corrections: Correction[];
+  mayWrite: boolean;
+}) {
+  const [content, setContent] = useState('');
+  const [retracting, setRetracting] = useState<Correction>();
+  const correct = useWrite('e_write_correct');
+  if (corrections.length === 0 && !mayWrite) return null;
+  return (
+    <Card title="Corrections">
+      {corrections.map((correction) => (
+        <div key={correction.correction_id} className="note warn">
+          <div className="grow">
+            <p className="text">{correction.content}</p>
+            <p className="small">
+              {correction.author.principal} · <Time value={correction.created_at} />
+            </p>
+          </div>
+          {mayWrite && (
+            <button type="button" onClick={() => setRetracting(correction)}>
+              Retract
+            </button>
+          )}
+        </div>
+      ))}
+      {mayWrite && (
+        <Form
+          submit="Correct"
+          write={correct}
+          onSubmit={() => correct.mutate({ sr_id: id, content }, { onSuccess: () => setContent('') })}
+        >
+          <Field label="What is true instead" hint="The record stays as it is, and agents read this beside it.">
+            <textarea required rows={2} value={content} onChange={({ target }) => setContent(target.value)} />
+          </Field>
+        </Form>
+      )}
+      {retracting && <RetractDialog correction={retracting} onClose={() => setRetracting(undefined)} />}
+    </Card>
+  );
+}
+
+function RetractDialog({ correction, onClose }: { correction: Correction; onClose: () => void }) {
+  const write = useWrite('e_write_retract');
+  const retract = () => write.mutate({ correction_id: correction.correction_id }, { onSuccess: onClose });
+  return (
+    <Dialog title="Retract this correction?" onClose={onClose}>
+      <Form submit="Retract correction" danger write={write} onSubmit={retract} onCancel={onClose}>
+        <p className="note text">{correction.content}</p>
+      </Form>
+    </Dialog>
+  );
+}
