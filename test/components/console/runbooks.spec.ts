@@ -1,0 +1,179 @@
+import { Client } from 'pg';
+import { storageEnv } from '../../support/command.js';
+import { expectSound, MARKUP, useConsole } from './support.js';
+
+let storage;
+const app = useConsole(async () => (storage = await storageEnv()));
+
+const RECIPE = {
+  topic: 'Check the exchange rates',
+  description: `Compare the shop's rates with the **bank's**, and note any that drifted.\n\n${MARKUP}`,
+  run_policy: 'once_per_calendar_day',
+  checklist: [
+    { id: 'list', text: 'List the currencies', command: 'SHOP_CURRENCY.list' },
+    { id: 'compare', text: 'Compare them with the bank' },
+    { id: 'tell', text: `Tell finance ${MARKUP}`, required: false },
+  ],
+};
+const OPERATOR = { scopes: ['runbooks:run', 'tools:read', 'audit:read'], commands: ['SHOP_*'], targets: ['shop:*'] };
+
+const button = (page, name) => page.getByRole('button', { name, exact: true });
+const field = (page, label) => page.getByLabel(label, { exact: true });
+const closed = (page) => page.getByRole('dialog').waitFor({ state: 'detached' });
+const listCurrencies = (agent) => agent.call('tool_run', { unit: 'SHOP_CURRENCY', command: 'list' });
+
+async function open(agent, path) {
+  const page = await app.open(agent, path);
+  page.setDefaultTimeout(15_000);
+  return page;
+}
+
+async function work(agent, target, action, args) {
+  const { run_id, revision } = (await agent.call('runbook', { action: 'last_run', target })).last_run;
+  const reply = await agent.call('runbook', { action, target, run_id, expected_revision: revision, ...args });
+  expect(reply).toMatchObject({ ok: true });
+}
+
+/** Gives the target one run a day, up to yesterday. No route makes a run in the past. */
+async function giveHistory(target, outcomes) {
+  const { run_id } = await app.admin.call('runbook', { action: 'start', target });
+  const db = new Client({ connectionString: storage.PURSER_DATABASE_URL, options: '-c search_path=purser' });
+  await db.connect();
+  await db.query(
+    `WITH model AS (DELETE FROM runs WHERE id = $1 RETURNING *)
+     INSERT INTO runs (id, target_id, number, revision, day, daily, recipe, custom, checklist, actor, outcome,
+       started_at, proofs_from, finished_at)
+     SELECT id || n, target_id, n, 1, day - ago, daily, recipe, custom, checklist, actor, past.outcome, at, at, at
+     FROM model, unnest($2::text[]) WITH ORDINALITY AS past (outcome, n),
+       LATERAL (SELECT cardinality($2) + 1 - n::integer AS ago) a, LATERAL (SELECT now() - ago * interval '1 day' AS at) b
+     WHERE past.outcome IS NOT NULL`,
+    [run_id, outcomes],
+  );
+  await db.end();
+}
+
+beforeAll(async () => {
+  await app.admin.rest('PUT /recipes/rates.check', RECIPE);
+  for (const shop of ['berlin', 'lisbon'])
+    await app.admin.rest(`PUT /targets/shop:${shop}`, { recipe_id: 'rates.check' });
+  const week = Array(7).fill('completed');
+  await giveHistory('shop:berlin', [...week, null, null, ...week, 'abandoned', 'completed', 'failed']);
+});
+
+it('shows a reader how the days went, and offers nothing to change', async () => {
+  const page = await open(await app.admin.agent('analyst'), '/runbooks');
+  const tally = '15 days completed, 1 day failed, 1 day abandoned, 2 days missed, 1 day due';
+  await page.getByRole('img', { name: tally }).waitFor();
+  await expectSound(page, 'runbooks-targets');
+
+  await page.getByRole('link', { name: 'shop:berlin' }).click();
+  await page.getByRole('img', { name: /: due$/ }).waitFor();
+  await expectSound(page, 'runbooks-target');
+  expect(await page.getByRole('button', { name: /Start|Retry|Delete/ }).count()).toBe(0);
+
+  if (new Date().getUTCDate() === 1) await button(page, 'Previous month').click();
+  await page.getByRole('link', { name: /: failed$/ }).click();
+  await page.getByText('0 of 3 done').waitFor();
+  expect(await page.getByRole('main').getByRole('button').count()).toBe(0);
+});
+
+it('works a run to its end, and keeps a note through a conflict', async () => {
+  const [operator, target] = [await app.admin.agent(OPERATOR, 'operator'), 'shop:lisbon'];
+  const page = await open(operator, `/runbooks/target?target=${target}`);
+  await button(page, 'Start a run').click();
+
+  await button(page, 'Tick step 1').click();
+  await field(page, 'Call id').fill('call_unknown');
+  await button(page, 'Tick').click();
+  await page.getByText('This step needs a successful call').waitFor();
+  await field(page, 'Call id').fill((await listCurrencies(operator)).call_id);
+  await button(page, 'Tick').click();
+  await page.getByText(/currency: \d+ rows?/).waitFor();
+
+  await button(page, 'Tick step 2').click();
+  await field(page, 'Note').fill(`Two drifted. ${MARKUP}`);
+  for (const kind of ['url', 'output'])
+    await work(app.admin, target, 'evidence', { kind, value: `javascript:${MARKUP}` });
+  await button(page, 'Tick').click();
+  await page.getByText('Somebody else changed this').waitFor();
+  expect(await field(page, 'Note').inputValue()).toBe(`Two drifted. ${MARKUP}`);
+  await button(page, 'Tick').click();
+  await closed(page);
+
+  await button(page, 'Add evidence').click();
+  await field(page, 'Kind').selectOption('url');
+  await field(page, 'Value').fill('https://example.com/rates');
+  await button(page, 'Add').click();
+  await closed(page);
+  await page.getByRole('link', { name: 'https://example.com/rates' }).waitFor();
+  expect(await page.locator('a[href*="/audit/trace?call_id="]').count()).toBe(1);
+  await expectSound(page, 'runbooks-run');
+
+  await button(page, 'Untick step 1').click();
+  await button(page, 'Untick').click();
+  await closed(page);
+  await button(page, 'Finish').click();
+  await field(page, 'Outcome').selectOption('failed');
+  await button(page, 'Finish for good').click();
+  await closed(page);
+  const { last_run } = await operator.call('runbook', { action: 'last_run', target });
+  expect(last_run).toMatchObject({ outcome: 'failed', ticks: [{ note: `Two drifted. ${MARKUP}` }, { done: false }] });
+  await button(page, 'Retry').click();
+  await page.getByText('Retry of').waitFor();
+});
+
+it('edits a recipe through a conflict, and keeps ids, commands and pins', async () => {
+  const pinned = { id: 'dump', text: 'Take a dump', command: 'BACKUP.dump', params: { site: '{id}' } };
+  const recipe = {
+    topic: 'Back up',
+    checklist: [pinned, { id: 'restore', text: 'Restore it' }, { id: 'tidy', text: 'Tidy up' }],
+  };
+  await app.admin.rest('PUT /recipes/backup', recipe);
+  const page = await open(app.admin, '/runbooks/recipe?recipe=backup');
+  await field(page, 'Topic').fill('Prove the backup restores');
+  await field(page, 'Text').first().fill('Dump the database');
+  await button(page, 'Move down').first().press('Enter');
+  await page.keyboard.press('Enter');
+  await app.admin.rest('PUT /recipes/backup', { ...recipe, description: `Theirs ${MARKUP}` });
+
+  await button(page, 'Save').click();
+  await page.getByText('+ Theirs').waitFor();
+  await page.getByText('Somebody else changed this').waitFor();
+  await expectSound(page, 'runbooks-recipe');
+  await button(page, 'I have seen this').click();
+  await button(page, 'Save').click();
+  await page.getByRole('cell', { name: 'Prove the backup restores' }).waitFor();
+
+  expect((await app.admin.rest('GET /recipes/backup')).checklist).toMatchObject([
+    { id: 'restore' },
+    { id: 'tidy' },
+    { ...pinned, text: 'Dump the database' },
+  ]);
+});
+
+it('creates and deletes a recipe and a target, and overwrites none by its name', async () => {
+  const page = await open(app.admin, '/runbooks/recipes/new');
+  await field(page, 'Name').fill('rates.check');
+  await field(page, 'Topic').fill('Renew the certificate');
+  await field(page, 'Text').fill('Ask for a new one');
+  await button(page, 'Save').click();
+  await page.getByText('The name rates.check is taken.').waitFor();
+  await field(page, 'Name').fill('tls.renew');
+  await button(page, 'Save').click();
+
+  await page.getByRole('link', { name: 'Targets' }).click();
+  await button(page, 'New target').click();
+  await field(page, 'Name').fill('zone:example.com/www');
+  await field(page, 'Recipe').selectOption('tls.renew');
+  await button(page, 'Create').click();
+  await page.getByText('Ask for a new one').waitFor();
+  await button(page, 'Delete').click();
+  await button(page, 'Delete for good').click();
+
+  await page.getByRole('link', { name: 'Recipes' }).click();
+  await page.getByRole('link', { name: 'tls.renew' }).click();
+  await button(page, 'Delete').click();
+  await button(page, 'Delete for good').click();
+  await page.getByRole('link', { name: 'New recipe' }).waitFor();
+  expect(await app.admin.rest('GET /recipes/tls.renew')).toMatchObject({ error: 'not_found' });
+});
