@@ -5,6 +5,8 @@ export * from './markdown';
 export * from './no-such-page';
 export * from './rows';
 export * from './states';
+export * from './stream-start';
+export * from './streamed-rows';
 export * from './table';
 export * from './url-state';
 export * from './values';

@@ -1,0 +1,93 @@
+import { readFileSync } from 'node:fs';
+import { expectSound, MARKUP, useConsole } from './support.js';
+
+const app = useConsole();
+let agent, approver;
+
+beforeAll(async () => {
+  const commands = ['SHOP_*'];
+  agent = await app.admin.agent({ scopes: ['tools:write'], commands, needs_approval: commands }, 'pricing-agent');
+  approver = await app.admin.agent({ scopes: ['approvals:decide'], approves: commands }, 'approver');
+});
+
+const goods = (length) =>
+  Array.from({ length }, (_, at) => ({
+    sku: `SKU-${1000 + at}`,
+    name: at === 1 ? MARKUP : `Oak shelf, ${40 + at} cm "wide" [flat]`,
+    price: 19.5 + at,
+    currency: 'EUR',
+  }));
+const jsonl = (rows, end = '\n') => rows.map((row) => JSON.stringify(row)).join(end);
+
+async function askToImport(body, path = 'in/goods.jsonl') {
+  await agent.fetch(`PUT /files/${path}`, { body });
+  const call = { unit: 'SHOP_GOODS', command: 'import', params: { goods: { file: path } } };
+  return { ...call, approval_id: (await agent.call('tool_run', call)).approval_id };
+}
+
+it('shows who asks for what with the first rows, and approves it', async () => {
+  const content = jsonl(goods(5000));
+  const call = await askToImport(content);
+  const page = await app.open(approver, '/approvals');
+  await page.getByRole('cell', { name: '5,000 rows' }).waitFor();
+  await expectSound(page, 'approvals');
+
+  await page.getByRole('link', { name: 'SHOP_GOODS.import' }).click();
+  await page.getByText('Showing 10 of 5,000 rows. 4,990 rows are not shown.').waitFor();
+  await page.getByRole('cell', { name: MARKUP }).waitFor();
+  await expectSound(page, 'approval');
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByLabel('Download goods.jsonl').click(),
+  ]);
+  expect(readFileSync(await download.path(), 'utf8')).toBe(content);
+
+  await page.getByRole('button', { name: 'Approve' }).press('Enter');
+  await page.getByText('pricing-agent has not run it yet').waitFor();
+  expect(await agent.call('tool_run', call)).toMatchObject({ detail: { imported: 5000 } });
+});
+
+it('previews the same rows however the file is written', async () => {
+  const rows = goods(12);
+  const page = await app.open(approver, '/approvals');
+  const utf16 = Buffer.from(`\uFEFF${jsonl(rows, '\r\n\r\n')}`, 'utf16le');
+  for (const body of [JSON.stringify(rows), JSON.stringify(rows, null, 2), jsonl(rows, '\r'), utf16]) {
+    await page.goto(`${app.url}/console/approvals/${(await askToImport(body)).approval_id}`);
+    await page.getByRole('button', { name: 'Show more' }).click();
+    await page.getByRole('cell', { name: 'SKU-1011' }).waitFor();
+    expect(await page.locator('tbody td:nth-child(2)').allTextContents()).toEqual(rows.map(({ name }) => name));
+  }
+});
+
+it('denies with a note that reaches the agent', async () => {
+  const call = { unit: 'SHOP_CURRENCY', command: 'add', params: { code: 'CHF', name: MARKUP, rate: 0.9 } };
+  const page = await app.open(approver, `/approvals/${(await agent.call('tool_run', call)).approval_id}`);
+  await page.getByText(MARKUP).waitFor();
+
+  await page.getByRole('button', { name: 'Deny…' }).click();
+  await page.getByLabel('Note').fill(`Wrong name: ${MARKUP}`);
+  await page.getByRole('button', { name: 'Deny', exact: true }).click();
+
+  await page.getByRole('region', { name: 'Request' }).getByText('Wrong name').waitFor();
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  await expectSound(page, 'approval-denied');
+  expect(await agent.call('tool_run', call)).toMatchObject({ error: 'approval_denied', note: `Wrong name: ${MARKUP}` });
+});
+
+it("shows attached files as text, and has no buttons on one's own request", async () => {
+  const all = ['SHOP_*'];
+  const both = await app.admin.agent({
+    scopes: ['tools:write', 'approvals:decide'],
+    ...{ commands: all, needs_approval: all, approves: all },
+  });
+  await both.fetch('PUT /files/note.html', { body: MARKUP });
+  const files = [{ path: 'note.html', element: MARKUP, name: MARKUP }];
+  const { approval_id } = await both.call('tool_run', { unit: 'SHOP_GOODS', command: 'attach', files });
+
+  const page = await app.open(both, `/approvals/${approval_id}`);
+
+  expect(await page.getByRole('group', { name: 'Text of' }).textContent()).toBe(MARKUP);
+  await page.getByText('This is your own request').waitFor();
+  expect(await page.getByRole('button', { name: /^(Approve|Deny)/ }).count()).toBe(0);
+  await expectSound(page, 'approval-own');
+});

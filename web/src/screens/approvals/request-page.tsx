@@ -1,0 +1,80 @@
+import { useParams } from 'react-router';
+import { useRead, type Reply } from '../../api';
+import { Card, Facts, Id, Json, Loaded, Page, paths, State, Time } from '../../components';
+import { useSession } from '../../shell/session';
+import { Decision } from './decision';
+import { InputCard } from './input-card';
+
+type Request = Reply<'approvals_get'>;
+
+export function RequestPage() {
+  const { id = '' } = useParams();
+  const query = useRead('approvals_get', { id }, { refetchInterval: 10_000 });
+  const { data } = query;
+  return (
+    <Page
+      title={data ? `${data.unit}.${data.command}` : 'Request'}
+      parent={{ to: '/approvals', label: 'Approvals' }}
+      meta={data && <State value={data.state} />}
+    >
+      <Loaded query={query}>
+        {(request) => (
+          <div className="with-aside" key={id}>
+            <div className="stack">
+              <Parameters request={request} />
+              {request.inputs.map((input, index) => (
+                <InputCard key={index} request={request} input={input} index={index} />
+              ))}
+            </div>
+            <div className="stack">
+              <Summary request={request} />
+              <Decision request={request} />
+            </div>
+          </div>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Summary({ request }: { request: Request }) {
+  const { can } = useSession();
+  const { call_id, decided_at, note, state } = request;
+  return (
+    <Card title="Request">
+      <Facts
+        items={{
+          'Asked by': request.principal,
+          Profile: request.profile,
+          Asked: <Time value={request.requested_at} />,
+          Expires: state !== 'used' && state !== 'denied' && <Time value={request.expires_at} />,
+          'Appends to': request.into,
+          'Decided by': request.decided_by,
+          Decided: decided_at && <Time value={decided_at} />,
+          Note: note && <span className="text">{note}</span>,
+          Call: call_id && <Id value={call_id} to={can('audit:read') ? paths.trace({ call_id }) : undefined} />,
+          Id: <Id value={request.approval_id} />,
+        }}
+      />
+    </Card>
+  );
+}
+
+function Parameters({ request: { params, params_incomplete, inputs } }: { request: Request }) {
+  const items = Object.entries(params).map(([name, value]) => {
+    const input = inputs.find(({ field }) => field === `params.${name}`);
+    if (input) return [name, <span className="muted">In {input.name}, below</span>] as const;
+    if (typeof value === 'object' && value !== null) return [name, <Json label={name} value={value} />] as const;
+    const text = typeof value === 'string' && value.trim() ? value : JSON.stringify(value);
+    return [name, <span className="text">{text}</span>] as const;
+  });
+  return (
+    <Card title="Parameters">
+      {items.length > 0 && <Facts items={Object.fromEntries(items)} />}
+      {items.length === 0 && !params_incomplete && <p className="muted">The call has no parameters.</p>}
+      {params_incomplete && (
+        <p className="note warn">Some parameters are too large to show here. All of them are in params.json, below.</p>
+      )}
+    </Card>
+  );
+}
