@@ -20,7 +20,7 @@ function chromiumPath() {
 }
 
 /** The built server on the example shop, and a browser, for all the tests of a file. */
-export function useConsole(env: () => Promise<object> | object = () => ({})) {
+export function useConsole(env: () => Promise<object> | object = () => ({}), conf = () => SHOP_CONF) {
   let browser: Browser;
   const problems = [];
   const app = {
@@ -46,7 +46,8 @@ export function useConsole(env: () => Promise<object> | object = () => ({})) {
   };
 
   beforeAll(async () => {
-    const starting = serve(['--conf', SHOP_CONF], { ...(await storageEnv()), ...(await env()) });
+    const variables = { ...(await storageEnv()), ...(await env()) };
+    const starting = serve(['--conf', conf()], variables);
     browser = await chromium.launch({ executablePath: chromiumPath(), args: QUIET });
     const { url, key } = await starting;
     Object.assign(app, { url, admin: await TestAgent.connect(url, key) });

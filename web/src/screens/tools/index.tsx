@@ -1,5 +1,24 @@
-import { Page } from '../../components';
+import { Route, Routes } from 'react-router';
+import { NoSuchPage, useFilters } from '../../components';
+import { CommandPage } from './command-page';
+import { FilesPage } from './files-page';
+import { UnitList } from './unit-list';
+import { UnitPage } from './unit-page';
+import './tools.css';
 
 export function Tools() {
-  return <Page title="Tools">{null}</Page>;
+  return (
+    <Routes>
+      <Route index element={<UnitList />} />
+      <Route path="unit" element={<UnitOrCommand />} />
+      <Route path="files" element={<FilesPage />} />
+      <Route path="*" element={<NoSuchPage />} />
+    </Routes>
+  );
+}
+
+function UnitOrCommand() {
+  const [{ unit, command }] = useFilters('unit', 'command');
+  if (!unit) return <NoSuchPage />;
+  return command ? <CommandPage key={`${unit}.${command}`} unit={unit} name={command} /> : <UnitPage unit={unit} />;
 }

@@ -1,0 +1,162 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { folderWith, SHOP_CONF } from '../../support/command.js';
+import { expectSound, MARKUP, useConsole } from './support.js';
+
+const received = [];
+const crm = createServer(async (request, response) => {
+  received.push(await json(request));
+  response.setHeader('content-type', 'application/json').end(JSON.stringify({ said: MARKUP }));
+});
+beforeAll(() => once(crm.listen(0, '127.0.0.1'), 'listening'));
+afterAll(() => void crm.close());
+
+const params = {
+  title: { type: 'string', required: true, description: MARKUP },
+  memo: { type: 'string' },
+  seats: { type: 'integer' },
+  urgent: { type: 'boolean' },
+  tier: { type: 'enum', values: [1, 2] },
+  day: { type: 'date' },
+  at: { type: 'datetime' },
+  token: { type: 'string', secret: true },
+  sizes: { type: 'list', items: 'number' },
+  extra: { type: 'object' },
+};
+const body = Object.fromEntries(Object.keys(params).map((name) => [name, `{${name}}`]));
+const book = { summary: `Books a visit. ${MARKUP}`, params, http: { method: 'POST', path: '/visits', json: body } };
+
+const app = useConsole(undefined, () =>
+  folderWith({
+    'settings.yaml': JSON.stringify({
+      plugins: [join(SHOP_CONF, '../dist/shop.module.js')],
+      connections: { crm: { type: 'http', url: `http://127.0.0.1:${(crm.address() as AddressInfo).port}` } },
+    }),
+    'units/CRM.yaml': JSON.stringify({ summary: 'Customers and visits.', connection: 'crm', commands: { book } }),
+  }),
+);
+
+const operator = (more = {}) =>
+  app.admin.agent({ scopes: ['tools:write', 'audit:read'], commands: ['SHOP_*', 'CRM.*'], ...more });
+const commandPath = (unit, command) => `/tools/unit?unit=${unit}&command=${command}`;
+const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
+const field = (page, name) => page.getByLabel(name, { exact: true });
+const detailOf = async (page) => JSON.parse(await page.getByRole('group', { name: 'Detail' }).textContent());
+
+async function upload(page, name, content) {
+  await page.locator('input[type=file]').setInputFiles({ name, mimeType: 'text/plain', buffer: Buffer.from(content) });
+}
+async function downloaded(page, name) {
+  const [download] = await Promise.all([page.waitForEvent('download'), press(page, `Download ${name}`)]);
+  return readFileSync(await download.path(), 'utf8');
+}
+
+it('finds a command, sends each type as itself, and does not run a retry twice', async () => {
+  const page = await app.open(await operator(), '/tools', { timezoneId: 'Europe/Berlin' });
+  await page.getByRole('link', { name: 'SHOP_GOODS' }).waitFor();
+  await expectSound(page, 'tools');
+  await page.getByRole('searchbox').fill('visit');
+  await page.keyboard.press('Enter');
+  await page.getByRole('link', { name: 'SHOP_GOODS' }).waitFor({ state: 'detached' });
+  await page.getByRole('link', { name: 'CRM' }).click();
+  await page.getByRole('link', { name: 'book' }).click();
+
+  const typed = { title: '007', seats: '0', day: '2026-03-01', at: '2026-03-01T09:30', token: 's3', sizes: '1.5\n\n2' };
+  for (const [name, text] of Object.entries({ ...typed, extra: '{"file": ' })) await field(page, name).fill(text);
+  await field(page, 'urgent').selectOption('false');
+  await field(page, 'tier').selectOption('2');
+  expect(await field(page, 'token').getAttribute('type')).toBe('password');
+  await press(page, 'Run');
+  expect(await page.getByRole('alert').textContent()).toMatch(/^extra is not valid JSON/);
+
+  await field(page, 'extra').fill('{"file": "a"}');
+  const loseAnswer = (route) => route.fetch().then(() => route.abort());
+  await page.route('**/tools/CRM/book', loseAnswer, { times: 1 });
+  await Promise.all([page.waitForEvent('requestfailed', (sent) => sent.method() === 'POST'), press(page, 'Run')]);
+  await page.getByRole('alert').waitFor();
+  await page.locator('button[aria-busy=true]').waitFor({ state: 'detached' });
+  await press(page, 'Run');
+
+  expect(await detailOf(page)).toEqual({ said: MARKUP });
+  const at = expect.stringMatching(/^2026-03-01T08:30:00/);
+  expect(received).toEqual([{ ...typed, seats: 0, urgent: false, tier: 2, at, sizes: [1.5, 2], extra: { file: 'a' } }]);
+  expect(await page.getByRole('link', { name: 'Trace this call' }).getAttribute('href')).toContain('trace?call_id=');
+  await expectSound(page, 'command');
+
+  await Promise.all([page.waitForResponse('**/tools/CRM/book'), press(page, 'Run')]);
+  expect(received).toHaveLength(2);
+});
+
+it('imports an uploaded file, attaches another, and pages and downloads a table', async () => {
+  const goods = Array.from({ length: 250 }, (_, at) => ({
+    sku: `SKU-${1000 + at}`,
+    name: at === 1 ? MARKUP : `Oak shelf, ${40 + at} cm`,
+    price: 19.5 + at,
+    currency: 'EUR',
+  }));
+  const page = await app.open(await operator(), commandPath('SHOP_GOODS', 'import'));
+  await page.getByLabel('Read goods from a file').check();
+  await upload(page, 'new #1 50%.jsonl', goods.map((good) => JSON.stringify(good)).join('\n'));
+  await page.locator('input[value^="uploads/"]').waitFor();
+  await press(page, 'Run');
+  expect(await detailOf(page)).toEqual({ imported: 250 });
+
+  await page.goto(`${app.url}/console${commandPath('SHOP_GOODS', 'attach')}`);
+  await upload(page, 'manual.txt', 'Fix it to the wall.');
+  await page.locator('input[value^="uploads/"]').waitFor();
+  await page.getByLabel('Element of file 1').fill('SKU-1000');
+  await press(page, 'Run');
+  expect(await detailOf(page)).toEqual({ attached: 1 });
+  await expectSound(page, 'command-files');
+
+  await page.getByRole('link', { name: 'SHOP_GOODS' }).click();
+  await page.getByRole('link', { name: 'export' }).waitFor();
+  await expectSound(page, 'unit');
+  await page.getByRole('link', { name: 'export' }).click();
+  await press(page, 'Run');
+  await page.getByRole('cell', { name: MARKUP }).waitFor();
+  await expectSound(page, 'command-table');
+  await press(page, 'Show more');
+  await page.getByText('SKU-1100').waitFor();
+  const lines = (await downloaded(page, 'goods.jsonl')).trim().split('\n');
+  expect(lines.map((line) => JSON.parse(line))).toEqual(goods);
+});
+
+it('keeps a request waiting across a reload, and runs it once it is approved', async () => {
+  const page = await app.open(await operator({ needs_approval: ['SHOP_*'] }), commandPath('SHOP_GOODS', 'import'));
+  await field(page, 'goods').fill(JSON.stringify({ sku: 'A', name: MARKUP, price: 4, currency: 'USD' }));
+  await press(page, 'Ask for approval');
+  await page.getByText('Nothing has run yet').waitFor();
+  await expectSound(page, 'command-waiting');
+  expect(await page.getByRole('alert').count()).toBe(0);
+  await page.reload();
+
+  const approver = await app.admin.agent({ scopes: ['approvals:decide'], approves: ['SHOP_*'] });
+  const { approvals } = await approver.rest('GET /approvals');
+  await approver.rest(`POST /approvals/${approvals[0].approval_id}/approve`);
+  await press(page, 'Run as approved');
+
+  expect(await detailOf(page)).toEqual({ imported: 1 });
+});
+
+it('uploads, downloads and deletes files, and offers a reader none of the changes', async () => {
+  const page = await app.open(await operator(), '/tools/files');
+  const name = '<b data-planted>notes.txt';
+  await press(page, 'Upload a file');
+  await upload(page, 'notes.txt', 'Ask about oak.');
+  await field(page, 'Path').fill(`in/${name}`);
+  await press(page, 'Upload');
+  expect(await downloaded(page, name)).toBe('Ask about oak.');
+  await expectSound(page, 'files');
+  await press(page, `Delete in/${name}`);
+  await press(page, 'Delete');
+  await page.getByText('Your workspace is empty').waitFor();
+
+  const reader = await app.open(await operator({ scopes: ['tools:read'] }), '/tools/files');
+  await reader.getByText('Your workspace is empty').waitFor();
+  expect(await reader.getByRole('main').getByRole('button').allTextContents()).toEqual(['Search']);
+});

@@ -1,0 +1,55 @@
+import { useState } from 'react';
+import { send, useList, type Reply } from '../../api';
+import { Card, DownloadButton, fileSize, ListTable, Page, Time, useFilters, type Column } from '../../components';
+import { useSession } from '../../shell/session';
+import { DeleteDialog, UploadDialog } from './file-dialogs';
+import { Search, ToolTabs } from './parts';
+
+export function FilesPage() {
+  const canWrite = useSession().can('files:write');
+  const [{ prefix }, setFilters] = useFilters('prefix');
+  const list = useList('files_list', { prefix }, (page) => page.files);
+  const [uploading, setUploading] = useState(false);
+  const [deleting, setDeleting] = useState<string>();
+
+  const columns: Column<Reply<'files_list'>['files'][number]>[] = [
+    { head: 'Path', kind: 'wide', cell: ({ path }) => <code>{path}</code> },
+    { head: 'Size', kind: 'number', cell: ({ size }) => fileSize(size) },
+    { head: 'Changed', kind: 'minor', cell: ({ updated_at }) => <Time value={updated_at} /> },
+    {
+      head: 'Actions',
+      cell: ({ path }) => (
+        <>
+          <DownloadButton
+            fileName={path.slice(path.lastIndexOf('/') + 1)}
+            fetch={() => send('files_download', { path })}
+          />{' '}
+          {canWrite && (
+            <button type="button" aria-label={`Delete ${path}`} onClick={() => setDeleting(path)}>
+              Delete
+            </button>
+          )}
+        </>
+      ),
+    },
+  ];
+  const upload = (
+    <button type="button" className="primary" onClick={() => setUploading(true)}>
+      Upload a file
+    </button>
+  );
+  const empty = prefix
+    ? 'No path starts like that.'
+    : 'Your workspace is empty. The tables that commands give land here.';
+  return (
+    <Page title="Tools" actions={canWrite && upload}>
+      <ToolTabs current="files" />
+      <Search label="Path starts with" value={prefix} onSearch={(start) => setFilters({ prefix: start })} />
+      <Card flush>
+        <ListTable label="Files" list={list} columns={columns} empty={empty} />
+      </Card>
+      {uploading && <UploadDialog onClose={() => setUploading(false)} />}
+      {deleting !== undefined && <DeleteDialog path={deleting} onClose={() => setDeleting(undefined)} />}
+    </Page>
+  );
+}

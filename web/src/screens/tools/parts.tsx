@@ -1,0 +1,52 @@
+import type { Reply } from '../../api';
+import { Badge, Tabs, type Tone } from '../../components';
+
+export type ListedCommand = NonNullable<Reply<'tool_list'>['commands']>[number];
+export type Command = Extract<ListedCommand, { effect: string }>;
+
+const EFFECTS: Record<Command['effect'], [Tone, string]> = {
+  read: ['plain', 'reads'],
+  additive: ['info', 'adds'],
+  overwrite: ['warn', 'overwrites'],
+  destructive: ['bad', 'destroys'],
+};
+
+export function Traits({ command }: { command: Command }) {
+  const [tone, effect] = EFFECTS[command.effect];
+  return (
+    <span>
+      <Badge tone={tone}>{effect}</Badge> {command.external && <Badge>external</Badge>}{' '}
+      {command.needs_approval && <Badge tone="info">needs approval</Badge>}
+    </span>
+  );
+}
+
+export function ToolTabs({ current }: { current: 'units' | 'files' }) {
+  const tabs = [
+    { to: '/tools', label: 'Units', current: current === 'units' },
+    { to: '/tools/files', label: 'Files', current: current === 'files' },
+  ];
+  return <Tabs label="Tools" tabs={tabs} />;
+}
+
+interface SearchProps {
+  label: string;
+  value: string | undefined;
+  onSearch: (value: string) => void;
+}
+
+export function Search({ label, value, onSearch }: SearchProps) {
+  return (
+    <form
+      role="search"
+      className="row tool-search"
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSearch(new FormData(event.currentTarget).get('words') as string);
+      }}
+    >
+      <input key={value} type="search" name="words" aria-label={label} placeholder={label} defaultValue={value} />
+      <button>Search</button>
+    </form>
+  );
+}
