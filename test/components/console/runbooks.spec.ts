@@ -6,7 +6,7 @@ let storage;
 const app = useConsole(async () => (storage = await storageEnv()));
 
 const RECIPE = {
-  topic: 'Check the exchange rates',
+  topic: `Check the rates ${MARKUP}`,
   description: `Compare the shop's rates with the **bank's**, and note any that drifted.\n\n${MARKUP}`,
   run_policy: 'once_per_calendar_day',
   checklist: [

@@ -44,7 +44,7 @@ export function ChecklistEditor({ steps, onChange }: { steps: StepDraft[]; onCha
                   Required
                 </label>
                 {step.id && (
-                  <span className="muted small text">
+                  <span className="muted small text minor">
                     id <code>{step.id}</code>
                   </span>
                 )}

@@ -1,6 +1,6 @@
 import { Link } from 'react-router';
 import { useList, useRead } from '../../api';
-import { Card, count, Id, ListTable, Loaded, paths, State, Time, useFilters } from '../../components';
+import { Card, count, ListTable, Loaded, paths, State, Time, useFilters } from '../../components';
 import { dateOf, describeDay, Legend, LOOKS, type Day } from './days';
 
 const MONTH = new Intl.DateTimeFormat(undefined, { month: 'long', year: 'numeric', timeZone: 'UTC' });
@@ -62,8 +62,14 @@ export function Month({ target, today }: { target: string; today: string }) {
           list={runs}
           empty="No run started in this month."
           columns={[
-            { head: 'Run', cell: (run) => <Id value={run.run_id} to={paths.run(target, run.run_id)} /> },
-            { head: 'Started', cell: (run) => <Time value={run.started_at} /> },
+            {
+              head: 'Started',
+              cell: (run) => (
+                <Link to={paths.run(target, run.run_id)}>
+                  <Time value={run.started_at} />
+                </Link>
+              ),
+            },
             { head: 'Outcome', cell: (run) => <State value={run.outcome ?? 'open'} /> },
             {
               head: 'By',

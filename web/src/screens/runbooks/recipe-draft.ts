@@ -43,5 +43,6 @@ export function linesOf({ topic, description, run_policy, timezone = 'UTC', chec
   const steps = checklist.map(({ text, required, command, params }) =>
     ['Step:', text, required === false && '(optional)', command, JSON.stringify(params)].filter(Boolean).join(' '),
   );
-  return [`Topic: ${topic}`, `Policy: ${run_policy}`, `Time zone: ${timezone}`, description, ...steps, ''].join('\n');
+  const lines = [`Topic: ${topic}`, `Policy: ${run_policy}`, `Time zone: ${timezone}`, description, ...steps];
+  return `${lines.filter(Boolean).join('\n')}\n`;
 }

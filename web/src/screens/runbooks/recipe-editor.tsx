@@ -66,7 +66,7 @@ export function RecipeEditor({ latest }: { latest?: Recipe }) {
         <Card title="Changed since you began">
           <Code label="Their changes">{changesBetween(seen, latest)}</Code>
           <div className="row">
-            <p className="grow">Saving replaces their version with yours, so copy over what you want to keep.</p>
+            <p className="grow">Copy over what you want to keep. Once you confirm, saving replaces their version.</p>
             <button type="button" onClick={acknowledge}>
               I have seen this
             </button>
