@@ -35,9 +35,16 @@ export function KeyList() {
           list={list}
           empty="There are no keys."
           columns={[
-            { head: 'Principal', cell: ({ principal }) => <span className="cell">{principal}</span> },
+            {
+              head: 'Principal and profiles',
+              kind: 'wide',
+              cell: ({ principal, profiles }) => (
+                <span className="row">
+                  {principal} <Names names={profiles} />
+                </span>
+              ),
+            },
             { head: 'State', cell: (key) => <State value={stateOf(key)} /> },
-            { head: 'Profiles', kind: 'wide', cell: ({ profiles }) => <Names names={profiles} /> },
             { head: 'Id', kind: 'minor', cell: ({ id }) => <Id value={id} /> },
             { head: 'Created', kind: 'minor', cell: ({ created_at }) => <Time value={created_at} /> },
             { head: 'Ends', kind: 'minor', cell: (key) => <Time value={key.revoked_at ?? key.expires_at} /> },

@@ -2,7 +2,7 @@ import { diffWordsWithSpace } from 'diff';
 import { useMemo, useState } from 'react';
 
 /** The cost grows with length times edits, so two long texts that share little must be given up on. */
-const BOUNDS = { maxEditLength: 600, timeout: 100 };
+const BOUNDS = { maxEditLength: 600, timeout: 250 };
 const CONTEXT = 200;
 
 export function WordDifference({ before, after }: { before: string; after: string }) {

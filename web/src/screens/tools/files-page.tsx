@@ -14,7 +14,7 @@ export function FilesPage() {
 
   const columns: Column<Reply<'files_list'>['files'][number]>[] = [
     { head: 'Path', kind: 'wide', cell: ({ path }) => <code>{path}</code> },
-    { head: 'Size', kind: 'number', cell: ({ size }) => fileSize(size) },
+    { head: 'Size', kind: 'minor', cell: ({ size }) => fileSize(size) },
     { head: 'Changed', kind: 'minor', cell: ({ updated_at }) => <Time value={updated_at} /> },
     {
       head: 'Actions',

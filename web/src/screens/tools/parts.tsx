@@ -1,3 +1,4 @@
+import { useEffect, useRef } from 'react';
 import type { Reply } from '../../api';
 import { Badge, Tabs, type Tone } from '../../components';
 
@@ -36,16 +37,21 @@ interface SearchProps {
 }
 
 export function Search({ label, value, onSearch }: SearchProps) {
+  const input = useRef<HTMLInputElement>(null);
+  // It follows the URL without being made anew, which would lose the focus.
+  useEffect(() => {
+    if (input.current) input.current.value = value ?? '';
+  }, [value]);
   return (
     <form
       role="search"
       className="row tool-search"
       onSubmit={(event) => {
         event.preventDefault();
-        onSearch(new FormData(event.currentTarget).get('words') as string);
+        onSearch(input.current?.value ?? '');
       }}
     >
-      <input key={value} type="search" name="words" aria-label={label} placeholder={label} defaultValue={value} />
+      <input ref={input} type="search" aria-label={label} placeholder={label} />
       <button>Search</button>
     </form>
   );

@@ -3,12 +3,15 @@ import { send, type Reply } from '../../api';
 import { Card, count, DownloadButton, Json, paths, State, StreamedRows } from '../../components';
 import { useSession } from '../../shell/session';
 
+/** Below a long form, the result would go unnoticed. */
+const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
+
 export function Result({ reply: { call_id, detail, tables, time } }: { reply: Reply<'tool_run'> }) {
   const hasDetail = detail !== undefined && detail !== null && JSON.stringify(detail) !== '{}';
   return (
     <>
       <Card title="Result" actions={<TraceLink callId={call_id} />}>
-        <p role="status">
+        <p role="status" ref={reveal}>
           <State value="ok" /> The command ran in {Math.round(time.command_ms).toLocaleString()} ms.
         </p>
         {hasDetail && <Json label="Detail" value={detail} />}

@@ -1,0 +1,122 @@
+import { expectSound, MARKUP, useConsole } from './support.js';
+
+const app = useConsole();
+let pricing, rounding, incident;
+const ingest = async (content, rest = {}, agent = pricing) =>
+  (await agent.call('e_write', { action: 'ingest', content, ...rest })).sr_id;
+const update = (sr_id, changes) => pricing.call('e_write', { action: 'update', sr_id, ...changes });
+const stored = async (id) => (await pricing.call('e_read', { action: 'get', sr_ids: [id] })).records[0];
+const click = (page, name) => page.getByRole('button', { name, exact: true }).click();
+async function open(agent, path) {
+  const page = await app.open(agent, path);
+  page.setDefaultTimeout(15_000);
+  return page;
+}
+
+beforeAll(async () => {
+  pricing = await app.admin.agent('pricing', 'pricing-bot');
+  incident = await ingest(
+    'Checkout showed stale prices for 40 minutes, because the cache outlived the import.',
+    { assign_lane: 'incidents', source_type: 'postmortem', properties: ['service:checkout', 'severity:2'] },
+    app.admin,
+  );
+  await ingest('Zurich shows prices in francs, with tax included.', { properties: ['shop:zurich', 'topic:tax'] });
+  await ingest(`A supplier's note: ${MARKUP}`, { thread: MARKUP, properties: [`note:${MARKUP}`] });
+  rounding = await ingest('Berlin rounds prices to 5 cents.', {
+    properties: ['shop:berlin', 'status:draft', `note:${MARKUP}`],
+    thread: MARKUP,
+    adjusts: [incident],
+  });
+  await update(rounding, {
+    content: `Berlin rounds prices to 10 cents. ${MARKUP}`,
+    properties: ['status:agreed'],
+    note: MARKUP,
+  });
+  await pricing.call('e_write', { action: 'correct', sr_id: rounding, content: `Not for books. ${MARKUP}` });
+});
+
+it('lists the newest records, and keeps a search in the URL', async () => {
+  const page = await open(pricing, '/records');
+  const rows = page.locator('tbody tr');
+  await rows.first().waitFor();
+  expect(await rows.count()).toBe(4);
+  expect(await rows.first().textContent()).toContain('Berlin rounds');
+  await expectSound(page, 'records');
+
+  await page.getByLabel('Question').fill('How are prices shown?');
+  await page.getByLabel('In lane').selectOption('pricing');
+  await page.getByLabel('With property').fill('shop:zurich');
+  await page.keyboard.press('Enter');
+  await page.reload();
+
+  await rows.first().waitFor();
+  expect(new URL(page.url()).search).toBe('?q=How+are+prices+shown%3F&lane=pricing&match=shop%3Azurich');
+  expect(await rows.allTextContents()).toEqual([expect.stringContaining('Zurich')]);
+  await click(page, 'Remove the filter shop:zurich');
+  await page.getByRole('link', { name: /Berlin rounds/ }).waitFor();
+});
+
+it('corrects and retracts, and shows history as differences', async () => {
+  const page = await open(pricing, `/records/${rounding}`);
+  await page.getByRole('link', { name: /Checkout showed/ }).waitFor();
+  await expectSound(page, 'record');
+
+  await click(page, 'Retract');
+  await click(page, 'Retract correction');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  await page.getByLabel('What is true instead').fill('Only above 20 euros.');
+  await click(page, 'Correct');
+  await page.getByRole('button', { name: 'Retract' }).waitFor();
+  expect((await stored(rounding)).corrections).toMatchObject([{ content: 'Only above 20 euros.' }]);
+
+  await page.getByRole('link', { name: 'History' }).click();
+  await page.getByRole('heading', { name: 'Version 1' }).waitFor();
+  expect(await page.locator('del').allTextContents()).toEqual(['5', 'status:draft']);
+  expect(await page.locator('ins').allTextContents()).toEqual(['10', ` ${MARKUP}`, 'status:agreed']);
+  await expectSound(page, 'record-history');
+});
+
+it('finds one changed word in a text of the greatest length, and gives up on a whole rewrite', async () => {
+  const textOf = (letter) => Array.from({ length: 5300 }, (_, index) => letter + index).join(' ');
+  const id = await ingest(textOf('a'));
+  await update(id, { content: textOf('b') });
+  await update(id, { content: textOf('b').replace('b2500', 'other') });
+
+  const page = await open(pricing, `/records/${id}/history`);
+
+  const versions = page.getByRole('listitem');
+  await versions.nth(1).getByText('Too much changed').waitFor();
+  expect(await versions.first().locator('del, ins').allTextContents()).toEqual(['b2500', 'other']);
+});
+
+it('deletes a record, finds it among the deletions, and undeletes it', async () => {
+  const id = await ingest(`Vienna closes on Sundays. ${MARKUP}`);
+  const page = await open(pricing, `/records/${id}`);
+  await click(page, 'Delete');
+  await click(page, 'Delete record');
+  await page.getByText('This record is deleted.').waitFor();
+  expect(await stored(id)).toBeUndefined();
+
+  await page.goto(`${app.url}/console/records/deleted`);
+  await page.getByRole('table').getByRole('link').click();
+  await page.getByRole('button', { name: 'Undelete' }).waitFor();
+  await expectSound(page, 'record-deleted');
+  await click(page, 'Undelete');
+
+  await page.getByRole('heading', { name: 'Content', exact: true }).waitFor();
+  expect(await stored(id)).toMatchObject({ version: 1 });
+});
+
+it('offers no change in a lane that is only read, and no history without the scope', async () => {
+  for (const [agent, tabs] of [
+    [pricing, 1],
+    [await app.admin.agent('analyst'), 0],
+  ]) {
+    const page = await open(agent, `/records/${incident}`);
+    await page.getByText('Checkout showed').waitFor();
+    await page.waitForLoadState('networkidle');
+
+    expect(await page.getByRole('main').getByRole('button').count()).toBe(0);
+    expect(await page.getByRole('link', { name: 'History' }).count()).toBe(tabs);
+  }
+});
