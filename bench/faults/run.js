@@ -1,0 +1,74 @@
+// Breaks Purser on purpose, and checks what must hold. See docs/reliability.md.
+//
+// A scenario is a file beside this one. Its default export throws if something does not hold, and otherwise gives its
+// figures. It may export `databases`, if it does not apply to both.
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { startPostgres } from '../support/postgres.js';
+
+const DATABASES = ['embedded', 'postgres'];
+const SCENARIOS = readdirSync(new URL('.', import.meta.url))
+  .filter((file) => file.endsWith('.js') && file !== 'run.js')
+  .map((file) => file.slice(0, -'.js'.length));
+
+const command = new Command('npm run faults --')
+  .addArgument(new Argument('[scenarios...]', 'all, if none is named').choices(SCENARIOS))
+  .addOption(new Option('--database <name>', 'only this one').choices(DATABASES))
+  .option('--scale <share>', 'how much of the full size', positive, 1)
+  .option('--seed <number>', 'repeats the random choices of an earlier run', positive, 1 + (Date.now() % 1_000_000))
+  .parse();
+const { database: only, scale, seed } = command.opts();
+
+const cleanups = [];
+const defer = (cleanup) => void cleanups.push(cleanup);
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void cleanUp().then(() => process.exit(130)));
+
+console.log(`Scale ${scale}, seed ${seed}`);
+const results = [];
+for (const name of command.args.length > 0 ? command.args : SCENARIOS) {
+  const { default: scenario, databases = DATABASES } = await import(`./${name}.js`);
+  for (const database of databases.filter((each) => each === (only ?? each))) {
+    console.log(`\n${name}, ${database}`);
+    const began = performance.now();
+    const held = await holds(scenario, database);
+    results.push({ scenario: name, database, held, seconds: Math.round((performance.now() - began) / 1000) });
+    await cleanUp();
+  }
+}
+if (results.length === 0) command.error('No scenario applies.');
+console.table(results);
+process.exit(results.every(({ held }) => held) ? 0 : 1);
+
+async function holds(scenario, database) {
+  try {
+    const dataDir = mkdtempSync(join(tmpdir(), 'purser-faults-'));
+    defer(() => rmSync(dataDir, { recursive: true, force: true }));
+    const postgres = database === 'postgres' ? await startPostgres() : undefined;
+    defer(() => postgres?.remove());
+    const storage = { dataDir, databaseUrl: await postgres?.createDatabase() };
+    const figures = await scenario({ database, postgres, storage, scale, seed, defer });
+    for (const [name, value] of Object.entries(figures)) console.log(`  ${name}:`, value);
+    return true;
+  } catch (error) {
+    console.error(error);
+    return false;
+  }
+}
+
+/** The last made goes first, so that a server has ended before its folder is removed. */
+async function cleanUp() {
+  while (cleanups.length > 0) {
+    try {
+      await cleanups.pop()();
+    } catch (error) {
+      console.error('Could not clean up:', error);
+    }
+  }
+}
+
+function positive(text) {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError('It must be a number above 0.');
+  return Number(text);
+}
