@@ -11,7 +11,16 @@ const KEY = randomBytes(24).toString('hex');
 const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('PURSER_')));
 
 /** Runs the built `purser serve` on the example shop. With no `databaseUrl`, it is on the embedded database. */
-export async function startPurser({ dataDir, databaseUrl = '', conf = SHOP_CONF, port = 0, env = {}, node = [] }) {
+export async function startPurser({
+  dataDir,
+  databaseUrl = '',
+  conf = SHOP_CONF,
+  port = 0,
+  env = {},
+  node = [],
+  stderr = 'pipe',
+  onSpawn,
+}) {
   const began = performance.now();
   const child = spawn(process.execPath, [...node, PURSER, 'serve', '--port', String(port), '--conf', conf], {
     env: {
@@ -23,10 +32,12 @@ export async function startPurser({ dataDir, databaseUrl = '', conf = SHOP_CONF,
       PURSER_LIMITS_REQUESTS_PER_SECOND: '1000000',
       ...env,
     },
+    stdio: ['pipe', 'pipe', stderr],
   });
+  onSpawn?.(child);
   const exited = once(child, 'exit');
   let [banner, log] = ['', ''];
-  child.stderr.on('data', (text) => (log = (log + text).slice(-KEPT_LOG)));
+  child.stderr?.on('data', (text) => (log = (log + text).slice(-KEPT_LOG)));
   const url = await new Promise((resolve, reject) => {
     child.stdout.on('data', (text) => {
       const found = /MCP +(\S+)\/mcp/.exec((banner += text));
