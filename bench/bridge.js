@@ -1,31 +1,22 @@
 // Imports a local file through the bridge, exports it into a local job, and feeds that back. Needs Linux, for /proc.
-import { Buffer } from 'node:buffer';
-import console from 'node:console';
-import { appendFileSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { performance } from 'node:perf_hooks';
-import process from 'node:process';
-import { fileURLToPath, URL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { startTestServer } from 'purser/testing';
 import shop from '../examples/shop/dist/shop.module.js';
+import { writeGoods } from './support/goods.js';
+import { peakResidentMb } from './support/process-use.js';
+import { PURSER } from './support/purser.js';
 
 const ROWS = Number(process.argv[2] ?? 1_000_000);
-const BATCH = 10_000;
 
 const cwd = mkdtempSync(join(tmpdir(), 'purser-bench-'));
-for (let start = 0; start < ROWS; start += BATCH) {
-  const lines = Array.from({ length: Math.min(BATCH, ROWS - start) }, (_, offset) => {
-    const index = start + offset;
-    return `${JSON.stringify({ sku: `sku-${index}`, name: `Good ${index}`, price: index / 4, currency: 'EUR' })}\n`;
-  });
-  appendFileSync(join(cwd, 'goods.jsonl'), lines.join(''));
-}
+writeGoods(join(cwd, 'goods.jsonl'), ROWS);
 
 const server = await startTestServer({ plugins: [shop] });
-const args = [fileURLToPath(new URL('../dist/cli/main.js', import.meta.url)), 'bridge', '--url', server.url];
+const args = [PURSER, 'bridge', '--url', server.url];
 const transport = new StdioClientTransport({
   command: process.execPath,
   args,
@@ -56,8 +47,7 @@ try {
   const { tables } = await run('export', { command: 'export', into: 'job' });
   await run('feed back', { command: 'import', params: { goods: { file: tables.goods.job_file } } });
 
-  const peak = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${transport.pid}/status`, 'utf8'))[1];
-  console.log(`peak RSS of the bridge: ${Math.round((peak * 1024) / 1e6)} MB`);
+  console.log(`peak RSS of the bridge: ${Math.round(peakResidentMb(transport.pid))} MB`);
   console.log(`largest reply: ${largest} bytes`);
   console.log(`load average: ${loadavg()[0].toFixed(1)}`);
 } finally {

@@ -1,8 +1,6 @@
 // Measures the recall@10 of `e_read` `find` over MCP, with one lane for each conversation.
-import console from 'node:console';
-import process from 'node:process';
 import { startTestServer } from 'purser/testing';
-import { openLane, percent, readDialogues, recallOf, recordOf } from './dialogues.js';
+import { openLane, percent, readDialogues, recallOf, recordOf } from './support/dialogues.js';
 
 const [folder] = process.argv.slice(2);
 if (!folder) {

@@ -1,11 +1,10 @@
 // Measures how `find`, a single write and recall change as one lane grows, over MCP.
-import console from 'node:console';
 import { loadavg } from 'node:os';
-import { performance } from 'node:perf_hooks';
-import process from 'node:process';
 import { setTimeout } from 'node:timers/promises';
 import { startTestServer } from 'purser/testing';
-import { openLane, percent, readDialogues, recallOf, recordOf } from './dialogues.js';
+import { seededRandom } from './support/corpus.js';
+import { openLane, percent, readDialogues, recallOf, recordOf } from './support/dialogues.js';
+import { inTurns, median, millisecondsOf } from './support/measure.js';
 
 const QUESTIONS = 200;
 const WRITES = 200;
@@ -21,15 +20,14 @@ const sizes = given.length > 0 ? given.map(Number) : [10_000, 100_000];
 const { turns, questions } = readDialogues(folder);
 const sample = questions.filter((_, index) => index % Math.ceil(questions.length / QUESTIONS) === 0);
 
-let seed = 1;
-const random = (below) => (seed = (seed * 48_271) % 2_147_483_647) % below;
+const random = seededRandom();
 const words = turns.flatMap((turn) => recordOf(turn).content.split(/\s+/));
 
 /** A turn of words drawn from the dialogues: every term's list grows with the lane, and no answer is repeated. */
 function filler(number) {
   const turn = turns[number % turns.length];
   const record = recordOf({ ...turn, thread: `${turn.thread}/${Math.floor(number / turns.length)}` });
-  return { ...record, content: record.content.replace(/\S+/g, () => words[random(words.length)]) };
+  return { ...record, content: record.content.replace(/\S+/g, () => words[Math.floor(random() * words.length)]) };
 }
 
 /** A server of its own, with one lane of this many records. */
@@ -41,18 +39,10 @@ async function fill(server, size) {
   return { records, lane, turnOf, shares: [] };
 }
 
-/** The median time at each size. The sizes take turns, so a change in the machine's load falls on all alike. */
+/** The median time at each size. */
 async function mediansMs(subjects, items, work) {
-  const times = subjects.map(() => []);
-  for (const [round, item] of items.entries()) {
-    for (const turn of subjects.keys()) {
-      const at = (round + turn) % subjects.length;
-      const started = performance.now();
-      await work(subjects[at], item);
-      times[at].push(performance.now() - started);
-    }
-  }
-  return times.map((own) => own.sort((a, b) => a - b)[own.length >> 1]);
+  const timeOf = (subject, round) => millisecondsOf(() => work(subject, items[round]));
+  return (await inTurns(subjects, items.length, timeOf)).map(median);
 }
 
 async function ask({ lane, turnOf, shares }, { conversation, question, evidence }) {

@@ -1,20 +1,17 @@
 // The time and peak memory of `purser audit verify` on a generated export. Fails past 200 MB.
 // Usage, after a build: node bench/verify.js [events]
 import { spawnSync } from 'node:child_process';
-import console from 'node:console';
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { appendFileSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { performance } from 'node:perf_hooks';
-import process from 'node:process';
 import { signCheckpoint } from '../dist/audit/verifier/checkpoint.js';
 import { canonicalJson } from '../dist/kernel/hashing.js';
 import { FIRST_PREV_HASH, hashData, hashEnvelope } from '../dist/trail/envelope.js';
+import { PURSER } from './support/purser.js';
 
 const EVENTS = Number(process.argv[2] ?? 1_000_000);
 const MOST_MB = 200;
-const PURSER = join(import.meta.dirname, '../dist/cli/main.js');
 const REPORT_RSS = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 const chainId = randomUUID();
 

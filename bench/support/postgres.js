@@ -1,6 +1,6 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { chownSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -20,6 +20,7 @@ export async function startPostgres({ parent = tmpdir() } = {}) {
   const cluster = {
     bin,
     folder,
+    pid: () => parseInt(readFileSync(join(folder, 'data/postmaster.pid'), 'utf8')),
     start: () => run('pg_ctl', 'start', '-w', '-D', 'data', '-l', 'log', '-o', `-p ${port} -k '' -h 127.0.0.1`),
     /** `fast` is an orderly stop, and `immediate` is a crash. */
     stop: (mode = 'fast') => run('pg_ctl', 'stop', '-w', '-D', 'data', '-m', mode),

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-
-const BATCH = 500;
+import { laneOf } from './lane.js';
+import { succeeded } from './purser.js';
 
 /** Reads a folder with `turns.jsonl` and `questions.jsonl`, as docs/search.md describes them. */
 export function readDialogues(folder) {
@@ -21,23 +21,10 @@ export function recordOf({ text, caption, thread, speaker, date }) {
   };
 }
 
-/** Makes a lane, and an MCP client that reads and writes nothing else. */
+/** Makes a lane on a test server, and an MCP client that reads and writes nothing else. */
 export async function openLane(server, lane) {
   succeeded(await server.admin.rest(`PUT /lanes/${lane}`, {}));
-  const agent = await server.agent({ scopes: ['records:write'], home_lane: lane });
-  const call = async (tool, args) => succeeded(await agent.call(tool, args));
-  return {
-    ingest: (record) => call('e_write', { action: 'ingest', ...record }),
-    find: async (query) => (await call('e_read', { action: 'find', query, limit: 10 })).records,
-    async ingestAll(records) {
-      const ids = [];
-      for (let from = 0; from < records.length; from += BATCH) {
-        const reply = await call('e_write', { action: 'ingest_many', records: records.slice(from, from + BATCH) });
-        ids.push(...reply.sr_ids);
-      }
-      return ids;
-    },
-  };
+  return laneOf(await server.agent({ scopes: ['records:write'], home_lane: lane }));
 }
 
 /** The share of the evidence that is among the turns found. */
@@ -47,8 +34,3 @@ export function recallOf(evidence, found) {
 }
 
 export const percent = (shares) => Number(((100 * shares.reduce((a, b) => a + b, 0)) / shares.length).toFixed(1));
-
-function succeeded(reply) {
-  if (!reply.ok) throw new Error(`A call failed: ${JSON.stringify(reply)}`);
-  return reply;
-}

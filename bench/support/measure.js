@@ -1,0 +1,32 @@
+/** The value that this share of the values is at or below. */
+export function quantile(values, share) {
+  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
+}
+
+export const median = (values) => quantile(values, 0.5);
+
+/** The median of each figure, over samples that all have the same figures. */
+export function medians(samples) {
+  return Object.fromEntries(Object.keys(samples[0]).map((name) => [name, median(samples.map((one) => one[name]))]));
+}
+
+export async function millisecondsOf(work) {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+/**
+ * Gives each subject's samples. The subjects take turns, and another goes first in each round, so a change in the
+ * machine's load falls on all alike.
+ */
+export async function inTurns(subjects, rounds, sample) {
+  const samples = subjects.map(() => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const turn of subjects.keys()) {
+      const at = (round + turn) % subjects.length;
+      samples[at].push(await sample(subjects[at], round));
+    }
+  }
+  return samples;
+}
