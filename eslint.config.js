@@ -10,7 +10,8 @@ export default defineConfig(
   typescript.configs.recommended,
   { files: ['web/src/**'], extends: [reactHooks.configs.flat.recommended] },
   { files: ['test/**', '**/*.spec.ts'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
-  { files: ['**/*.js'], languageOptions: { globals: globals.node } },
+  { files: ['**/*.{js,cjs}'], languageOptions: { globals: globals.node } },
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {
     files: ['src/**/*.ts', 'examples/*/src/**/*.ts', 'web/src/**/*.{ts,tsx}', 'ormconfig.ts'],
     ignores: ['**/*.spec.ts'],

@@ -21,7 +21,9 @@ export default {
     '^canonicalize$': '<rootDir>/node_modules/canonicalize/lib/canonicalize.js',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
-  setupFiles: ['<rootDir>/test/support/setup.ts'],
+  testEnvironment: '<rootDir>/test/support/jest/environment.cjs',
+  runtime: '<rootDir>/test/support/jest/runtime.cjs',
+  setupFiles: ['<rootDir>/test/support/jest/setup.ts'],
   testTimeout: 120_000,
   workerIdleMemoryLimit: '1GB',
 };
