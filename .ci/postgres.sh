@@ -1,4 +1,4 @@
-# start_postgres: starts a throwaway cluster of Debian's PostgreSQL on a free port, and sets POSTGRES_URL.
+# start_postgres FOLDER: starts a throwaway cluster of Debian's PostgreSQL on a free port, and sets POSTGRES_URL.
 
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 
@@ -20,21 +20,20 @@ free_port() {
 }
 
 start_postgres() {
-  [ -n "$(newest_initdb)" ] || apt_install postgresql
   POSTGRES_BIN=$(dirname "$(newest_initdb)")
-  POSTGRES_DIR=$(mktemp -d /tmp/purser-postgres.XXXXXX)
+  POSTGRES_DIR=$1
+  mkdir "$POSTGRES_DIR"
   [ "$(id -u)" != 0 ] || chown postgres "$POSTGRES_DIR"
-  trap stop_postgres EXIT
 
   local port
   port=$(free_port)
-  as_postgres "$POSTGRES_BIN/initdb" -D "$POSTGRES_DIR/data" -U postgres -A trust -E UTF8 --locale C.UTF-8 >/dev/null
+  as_postgres "$POSTGRES_BIN/initdb" -D "$POSTGRES_DIR/data" -U postgres -A trust -E UTF8 --locale C.UTF-8 -N >/dev/null
+  # No test cuts this server's power, so it need not wait for the disk.
   as_postgres "$POSTGRES_BIN/pg_ctl" -D "$POSTGRES_DIR/data" -l "$POSTGRES_DIR/log" -w -s start \
-    -o "-p $port -k $POSTGRES_DIR -c listen_addresses=127.0.0.1 -c max_connections=300"
+    -o "-p $port -k $POSTGRES_DIR -c listen_addresses=127.0.0.1 -c max_connections=300 -c fsync=off"
   POSTGRES_URL="postgres://postgres@127.0.0.1:$port/postgres"
 }
 
 stop_postgres() {
-  as_postgres "$POSTGRES_BIN/pg_ctl" -D "$POSTGRES_DIR/data" -m immediate -s stop || true
-  rm -rf "$POSTGRES_DIR"
+  [ -z "${POSTGRES_URL-}" ] || as_postgres "$POSTGRES_BIN/pg_ctl" -D "$POSTGRES_DIR/data" -m immediate -s stop || true
 }

@@ -17,8 +17,9 @@ export default async function startPostgres() {
     execFileSync(program, ['-D', join(folder, 'data'), ...args], { cwd: folder, ...user });
 
   const port = await freePort();
-  const options = `-p ${port} -k ${folder} -c listen_addresses=127.0.0.1 -c max_connections=300`;
-  run(initdb, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--locale', 'C');
+  // No test cuts this server's power, so it need not wait for the disk.
+  const options = `-p ${port} -k ${folder} -c listen_addresses=127.0.0.1 -c max_connections=300 -c fsync=off`;
+  run(initdb, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--locale', 'C', '--no-sync');
   run(pgCtl, '-l', join(folder, 'log'), '-o', options, '-w', 'start');
   process.env.PURSER_TEST_DATABASE_URL = `postgres://postgres@127.0.0.1:${port}/postgres`;
 
