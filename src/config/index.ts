@@ -9,4 +9,5 @@ export * from './log.js';
 export * from './oidc.js';
 export * from './settings.js';
 export * from './text-file.js';
+export * from './yaml-depth.js';
 export * from './yaml-file.js';

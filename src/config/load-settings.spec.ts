@@ -63,9 +63,11 @@ it.each([
   ['host: a\nport: ${env:P}\n', {}, /settings\.yaml:2: port needs the variable P/],
   ['port: 1\nport: 2\n', {}, /settings\.yaml:2: .*unique/],
   ['log:\n\tlevel: warn\n', {}, /settings\.yaml:2: Tabs/],
+  [`port: 1\nhost: ${'['.repeat(20_000)}`, {}, /settings\.yaml:2: this is nested too deeply/],
+  [`${'- '.repeat(20_000)}a`, {}, /settings\.yaml:1: this is nested too deeply/],
   ['- port\n', {}, /settings\.yaml:1: the file must be of type object/],
   [Buffer.from('port: 1\nhost: caf\xe9\n', 'latin1'), {}, /settings\.yaml:2: this is not UTF-8/],
   ['', { PURSER_ADMIN_KEY: 'short' }, /^PURSER_ADMIN_KEY: admin_key is under the minimum of 24\.$/],
-])('names the cause in %j', (content, env, message) => {
+])('names the cause of fault %#', (content, env, message) => {
   expect(() => load(content, env)).toThrow(message);
 });

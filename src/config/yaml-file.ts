@@ -11,6 +11,7 @@ import {
 import { describeProblem, joinPath, schemaOfKey, type JsonSchema } from '../schema/index.js';
 import { fromSpelling } from './spelling.js';
 import { readTextFile } from './text-file.js';
+import { refuseDeepYaml } from './yaml-depth.js';
 
 /** Says where `${env:NAME}` is replaced. Elsewhere it is text, as a recipe's description may need it to be. */
 export type Expansion = 'everywhere' | 'in-secrets';
@@ -27,6 +28,7 @@ export class YamlFile {
     private readonly env: NodeJS.ProcessEnv = process.env,
   ) {
     const text = readTextFile(path);
+    refuseDeepYaml(text, path);
     this.document = parseDocument(text, { lineCounter: this.lineCounter, prettyErrors: false });
     const [error] = this.document.errors;
     if (error) {

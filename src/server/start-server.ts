@@ -1,4 +1,3 @@
-import type { ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { INestApplication, LoggerService } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
@@ -8,6 +7,7 @@ import { HttpRouter } from '../http/index.js';
 import { codeOf, messageOf, SetupError } from '../kernel/index.js';
 import { PurserModule, type Plugin, type PurserParts } from '../purser.module.js';
 import { loadPlugins } from './load-plugins.js';
+import { HEAD_BYTES, refuseUnreadable, refuseUrl } from './malformed-requests.js';
 
 export interface RunningServer {
   readonly app: INestApplication;
@@ -25,6 +25,8 @@ export async function startServer(
   const root = PurserModule.forRoot({ ...(settings as Omit<Settings, 'plugins'>), plugins, without });
   // Calls under way have been waited for by the time that Fastify closes, so what is left can be cut.
   const adapter = new FastifyAdapter({
+    http: { maxHeaderSize: HEAD_BYTES },
+    clientErrorHandler: refuseUnreadable,
     frameworkErrors: refuseUrl,
     forceCloseConnections: true,
     routerOptions: { maxParamLength: 2048 },
@@ -62,10 +64,4 @@ function nestLogger(log: Log): LoggerService {
       log[isNests ? 'debug' : level](messageOf(message), { context });
     };
   return { log: at('info'), warn: at('warn'), error: at('error'), fatal: at('error'), debug: at('debug') };
-}
-
-/** Fastify refuses a URL that it cannot decode, such as `/files/100%`, before any route. It would add a message. */
-function refuseUrl(_error: unknown, _request: unknown, reply: { raw: ServerResponse }): void {
-  const failure = { ok: false, error: 'invalid_arguments', fields: [{ field: 'url', rule: 'text' }] };
-  reply.raw.writeHead(400, { 'content-type': 'application/json; charset=utf-8' }).end(JSON.stringify(failure));
 }

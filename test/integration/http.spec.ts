@@ -90,6 +90,22 @@ it('refuses a query that is not text, and a field that is given two values', asy
   ]);
 });
 
+it('takes a URL with a full batch of ids, and refuses a longer one without losing the next request', async () => {
+  const get = (count) => send('GET', `/api/v1/records?${`sr_ids=sr_${'0'.repeat(32)}&`.repeat(count)}`);
+
+  expect((await get(1000)).status).not.toBe(431);
+  expect(await get(5000)).toEqual({
+    status: 431,
+    body: { ok: false, error: 'too_large', limit: 65_536, field: 'url' },
+  });
+  expect((await send('GET', '/api/v1/notes')).status).toBe(200);
+  expect(await send('GET', '/api/v1/notes', { 'content-length': 'x' })).toEqual({
+    status: 400,
+    body: { ok: false, error: 'invalid_arguments', fields: [{ field: 'request', rule: 'format' }] },
+  });
+  expect((await send('GET', '/api/v1/notes')).status).toBe(200);
+});
+
 it('serves the API docs with no key', async () => {
   const page = await (await fetch(`${server.url}/api/docs`)).text();
   const assets = [...page.matchAll(/(?:src|href)="(\/[^"]+)"/g)].map(([, path]) => fetch(server.url + path));

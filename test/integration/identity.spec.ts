@@ -147,6 +147,7 @@ describe('an admin resource', () => {
   it('refuses an unknown scope, and any change to the built-in profile', async () => {
     expect((await put('bad', { scopes: ['root'] })).fields).toMatchObject([{ field: 'scopes.0', rule: 'enum' }]);
     expect((await put('admin', {})).fields).toEqual([{ field: 'name', rule: 'reserved' }]);
+    expect(await server.admin.rest('GET /profiles/admin')).toMatchObject({ commands: ['*'], needs_approval: [] });
     expect(await server.admin.rest('DELETE /profiles/admin')).toEqual({ ok: false, error: 'in_use' });
   });
 });

@@ -11,7 +11,10 @@ export class Access1798000002000 implements MigrationInterface {
         updated_at timestamptz NOT NULL
       );
       INSERT INTO profiles
-      VALUES (gen_random_uuid(), 'admin', nextval('revisions'), '{"scopes":["admin"],"home_lane":"general"}', now());
+      VALUES (gen_random_uuid(), 'admin', nextval('revisions'), '{
+        "scopes": ["admin"], "commands": ["*"], "needs_approval": [], "approves": ["*"], "targets": ["*"],
+        "home_lane": "general", "write_lanes": ["*"], "read_lanes": ["*"], "can_reassign": true
+      }', now());
 
       CREATE TABLE api_keys (
         id text COLLATE "C" PRIMARY KEY,

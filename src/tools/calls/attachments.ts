@@ -72,6 +72,6 @@ export class Attachments {
 
   private checkCount(count: number): void {
     const limit = this.settings.limits.files_per_call;
-    if (count > limit) throw CallErrors.too_many_files({ limit });
+    if (count > limit) throw CallErrors.too_many_files({ limit, setting: 'limits.files_per_call' });
   }
 }

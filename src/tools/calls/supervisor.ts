@@ -19,7 +19,7 @@ export class Supervisor {
     cancelled?.throwIfAborted();
     cancelled?.addEventListener('abort', this.onCancel);
     this.timer = setTimeout(() => {
-      this.controller.abort(CallErrors.command_timeout({ limit: seconds }));
+      this.controller.abort(CallErrors.command_timeout({ limit: seconds, setting: 'limits.command_seconds' }));
     }, seconds * 1000);
   }
 

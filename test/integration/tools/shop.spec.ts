@@ -123,7 +123,12 @@ it('attaches files in both forms, and keeps none if the command refuses', async 
   await put(server.admin, 'list.jsonl', jsonl([entry, { ...entry, name: 'b.png' }]));
 
   expect(await attach([entry, { ...entry, element: 'nope' }])).toMatchObject({ reason: 'unknown_sku' });
-  expect(await attach([entry, entry, entry, entry])).toEqual({ ok: false, error: 'too_many_files', limit: 3 });
+  expect(await attach([entry, entry, entry, entry])).toEqual({
+    ok: false,
+    error: 'too_many_files',
+    limit: 3,
+    setting: 'limits.files_per_call',
+  });
   expect(await run(server.admin, 'SHOP_GOODS.list', {}, { files: [entry] })).toMatchObject({
     error: 'files_not_accepted',
   });

@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring';
 import { parse } from 'yaml';
+import { refuseDeepYaml } from '../../../config/index.js';
 import { isJsonObject, messageOf, SetupError, tryParseJson, type JsonObject } from '../../../kernel/index.js';
 
 /** Why an operation, or a part of one, cannot be carried over. */
@@ -57,6 +58,7 @@ export class OpenApiDocument {
 }
 
 function parseYaml(text: string, file: string): unknown {
+  refuseDeepYaml(text, file);
   try {
     return parse(text, { merge: true, uniqueKeys: false, maxAliasCount: 10_000, logLevel: 'error' });
   } catch (error) {
