@@ -17,6 +17,8 @@ import { clientObjections } from './client-rules.js';
 import { McpTool } from './mcp-tool.js';
 import { listingOf, type ListedTool } from './tool-listing.js';
 
+export const UNKNOWN_TOOL = 'Unknown tool';
+
 /** A type alias, because the SDKs ask for an index signature that an interface does not get. */
 export type ToolResult = Readonly<{
   content: [{ type: 'text'; text: string }];

@@ -1,12 +1,15 @@
-import { classifyInboundRequest, PARSE_ERROR } from '@modelcontextprotocol/server';
+import { classifyInboundRequest, INVALID_PARAMS, PARSE_ERROR } from '@modelcontextprotocol/server';
 import { Controller } from '@nestjs/common';
 import { Gate, Route, type Exchange } from '../http/index.js';
 import { PurserError } from '../kernel/index.js';
+import { UNKNOWN_TOOL } from './mcp-tools.js';
 import { mendArguments } from './mend-arguments.js';
+import { isPlainCall } from './plain-call.js';
 import { Revision2025 } from './revision-2025.js';
 import { Revision2026 } from './revision-2026.js';
 
 const SERVER_ERROR = -32000;
+const PRIVATE = { 'cache-control': 'private, no-store' };
 
 /** One endpoint for both generations of the protocol. */
 @Controller()
@@ -34,18 +37,25 @@ export class McpController {
     }
 
     mendArguments(body);
-    const { kind } = classifyInboundRequest({
+    const route = classifyInboundRequest({
       httpMethod: 'POST',
       protocolVersionHeader: exchange.header('mcp-protocol-version'),
       mcpMethodHeader: exchange.header('mcp-method'),
       mcpNameHeader: exchange.header('mcp-name'),
       body,
     });
-    exchange.response.setHeader('cache-control', 'private, no-store');
-    await (kind === 'legacy' ? this.revision2025 : this.revision2026).serve(exchange, credential, body);
+    const revision = route.kind === 'legacy' ? this.revision2025 : this.revision2026;
+    if (!isPlainCall(exchange, route, body)) {
+      exchange.response.setHeader('cache-control', PRIVATE['cache-control']);
+      return revision.serve(exchange, credential, body);
+    }
+
+    const result = await revision.call(exchange, credential, body);
+    const answer = result ? { jsonrpc: '2.0', id: body.id, result } : protocolError(INVALID_PARAMS, UNKNOWN_TOOL, body.id);
+    exchange.send(200, 'application/json', JSON.stringify(answer), PRIVATE);
   }
 }
 
-function protocolError(code: number, message: string) {
-  return { jsonrpc: '2.0', id: null, error: { code, message } };
+function protocolError(code: number, message: string, id: string | number | null = null) {
+  return { jsonrpc: '2.0', id, error: { code, message } };
 }

@@ -13,17 +13,19 @@ import {
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { Injectable } from '@nestjs/common';
 import type { Credential } from '../access/index.js';
+import type { CallOrigin } from '../actions/index.js';
 import type { Exchange } from '../http/index.js';
 import { callersSpan } from '../telemetry/index.js';
 import { Cancellations } from './cancellations.js';
 import { refuseInvalidParams } from './invalid-params.js';
-import { McpTools } from './mcp-tools.js';
+import { McpTools, UNKNOWN_TOOL } from './mcp-tools.js';
+import type { PlainCall } from './plain-call.js';
 import { withProgress } from './progress.js';
 import { readSkill, SERVER_INFO, SERVER_OPTIONS, SKILL } from './server-identity.js';
 
 const RESOURCE_NOT_FOUND = -32002;
 
-/** The 2025 revisions, with no session: each request gets a server of its own. */
+/** The 2025 revisions, with no session: each request that needs a server gets one of its own. */
 @Injectable()
 export class Revision2025 {
   /** The SDK would otherwise build one for each server, at more cost than most calls have. */
@@ -51,22 +53,26 @@ export class Revision2025 {
     }
   }
 
+  call(exchange: Exchange, credential: Credential, { id, params }: PlainCall, onProgress?: CallOrigin['onProgress']) {
+    const controller = exchange.newController();
+    const span = callersSpan(params._meta) ?? exchange.span;
+    const signal = () => controller.signal;
+    const origin = { transport: 'mcp', baseUrl: exchange.baseUrl, span, signal, onProgress } as const;
+    return this.cancellations.track(credential, id, controller, () =>
+      exchange.hold(this.tools.call(credential, origin, params.name, params.arguments)),
+    );
+  }
+
   private serverFor(exchange: Exchange, credential: Credential) {
-    const { baseUrl } = exchange;
     const { server } = new McpServer(SERVER_INFO, { ...SERVER_OPTIONS, jsonSchemaValidator: this.jsonSchemaValidator });
     server.setRequestHandler(ListToolsRequestSchema, async () => ({
       tools: await this.tools.list(credential, exchange.span?.traceId),
     }));
     server.setRequestHandler(CallToolRequestSchema, async ({ params }, { requestId, sendNotification }) => {
-      const controller = exchange.newController();
-      const span = callersSpan(params._meta) ?? exchange.span;
-      const origin = { transport: 'mcp', baseUrl, span, signal: () => controller.signal } as const;
-      const result = await this.cancellations.track(credential, requestId, controller, () =>
-        withProgress(params._meta?.progressToken, sendNotification, (onProgress) =>
-          exchange.hold(this.tools.call(credential, { ...origin, onProgress }, params.name, params.arguments)),
-        ),
+      const result = await withProgress(params._meta?.progressToken, sendNotification, (onProgress) =>
+        this.call(exchange, credential, { id: requestId, params }, onProgress),
       );
-      if (!result) throw new McpError(ErrorCode.InvalidParams, 'Unknown tool');
+      if (!result) throw new McpError(ErrorCode.InvalidParams, UNKNOWN_TOOL);
       return result;
     });
     server.setNotificationHandler(CancelledNotificationSchema, ({ params }) => {

@@ -5,19 +5,23 @@ import {
   McpServer,
   ProtocolError,
   ResourceNotFoundError,
+  SERVER_INFO_META_KEY,
   type ListToolsResult,
 } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
 import type { Credential } from '../access/index.js';
+import type { CallOrigin } from '../actions/index.js';
 import type { Exchange } from '../http/index.js';
 import { Errors, Stopping } from '../kernel/index.js';
 import { callersSpan } from '../telemetry/index.js';
-import { McpTools } from './mcp-tools.js';
+import { McpTools, UNKNOWN_TOOL } from './mcp-tools.js';
+import type { PlainCall } from './plain-call.js';
 import { withProgress } from './progress.js';
 import { readSkill, SERVER_INFO, SERVER_OPTIONS, SKILL } from './server-identity.js';
 
 /** A tool list depends on who asks, and a change of profile must show at once. */
 const CACHE_HINTS = { 'tools/list': { cacheScope: 'private', ttlMs: 0 } } as const;
+const RESULT_META = { [SERVER_INFO_META_KEY]: SERVER_INFO };
 
 /** Revision 2026-07-28. A client that hangs up cancels its call. */
 @Injectable()
@@ -45,8 +49,19 @@ export class Revision2026 {
     }
   }
 
-  private serverFor(exchange: Exchange, credential: Credential) {
+  async call(exchange: Exchange, credential: Credential, { params }: PlainCall) {
+    const result = await this.run(exchange, credential, params);
+    return result && { ...result, resultType: 'complete', _meta: RESULT_META };
+  }
+
+  private run(exchange: Exchange, credential: Credential, params: PlainCall['params'], onProgress?: CallOrigin['onProgress']) {
     const { baseUrl, signal } = exchange;
+    const span = callersSpan(params._meta) ?? exchange.span;
+    const origin = { transport: 'mcp', baseUrl, span, signal, onProgress } as const;
+    return exchange.hold(this.tools.call(credential, origin, params.name, params.arguments));
+  }
+
+  private serverFor(exchange: Exchange, credential: Credential) {
     const { server } = new McpServer(SERVER_INFO, {
       instructions: SERVER_OPTIONS.instructions,
       cacheHints: CACHE_HINTS,
@@ -57,11 +72,10 @@ export class Revision2026 {
       async () => ({ tools: await this.tools.list(credential, exchange.span?.traceId) }) as ListToolsResult,
     );
     server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
-      const origin = { transport: 'mcp', baseUrl, signal, span: callersSpan(mcpReq._meta) ?? exchange.span } as const;
       const result = await withProgress(mcpReq._meta?.progressToken, mcpReq.notify, (onProgress) =>
-        exchange.hold(this.tools.call(credential, { ...origin, onProgress }, params.name, params.arguments)),
+        this.run(exchange, credential, { ...params, _meta: mcpReq._meta }, onProgress),
       );
-      if (!result) throw new ProtocolError(INVALID_PARAMS, 'Unknown tool');
+      if (!result) throw new ProtocolError(INVALID_PARAMS, UNKNOWN_TOOL);
       return result;
     });
     server.setRequestHandler('resources/list', () => ({ resources: [SKILL] }));
