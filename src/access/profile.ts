@@ -15,6 +15,8 @@ const ADMIN_GRANTS = {
   can_reassign: true,
 };
 
+type CommandList = 'commands' | 'needs_approval' | 'approves';
+
 /** What a profile really allows: its scopes with those they include, and every grant if it is an admin's. */
 export class Profile {
   readonly id: string;
@@ -23,6 +25,7 @@ export class Profile {
   readonly isAdmin: boolean;
   readonly scopes: ReadonlySet<string>;
   readonly grants: Readonly<Omit<ProfileSpec, 'scopes'>>;
+  private readonly lowerCased: Partial<Record<CommandList, string[]>> = {};
 
   constructor(row: Pick<ProfileEntity, 'id' | 'name' | 'revision' | 'spec'>, catalog: Catalog) {
     const { scopes, ...grants } = Object.assign(new ProfileSpec(), row.spec);
@@ -39,8 +42,8 @@ export class Profile {
   }
 
   /** Whether a list of command patterns covers the command. Letter case does not count, as it does not in a call. */
-  covers(list: 'commands' | 'needs_approval' | 'approves', unit: string, command: string): boolean {
-    const patterns = this.grants[list].map((pattern) => pattern.toLowerCase());
+  covers(list: CommandList, unit: string, command: string): boolean {
+    const patterns = (this.lowerCased[list] ??= this.grants[list].map((pattern) => pattern.toLowerCase()));
     return matchesAny(patterns, `${unit}.${command}`.toLowerCase());
   }
 

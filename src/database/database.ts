@@ -4,8 +4,9 @@ import { Log, Settings } from '../config/index.js';
 import { Catalog, messageOf, SetupError } from '../kernel/index.js';
 import { PurserDataSource } from './data-source.js';
 import type { EmbeddedDatabase } from './embedded/embedded-database.js';
+import { Lookups } from './lookups.js';
 import type { GuardedPool } from './pool.js';
-import { Session } from './session.js';
+import { Session, type Connections } from './session.js';
 
 const OLDEST_POSTGRES = 15;
 
@@ -13,7 +14,7 @@ const OLDEST_POSTGRES = 15;
 @Injectable()
 export class Database implements OnApplicationShutdown {
   readonly dataSource: PurserDataSource;
-  private pool?: GuardedPool;
+  private connections?: Connections;
 
   constructor(
     settings: Settings,
@@ -45,7 +46,8 @@ export class Database implements OnApplicationShutdown {
       await dataSource.destroy();
       throw error;
     }
-    this.pool = (dataSource.driver as unknown as { master: GuardedPool }).master;
+    const { master: pool } = dataSource.driver as unknown as { master: GuardedPool };
+    this.connections = { dataSource, pool, lookups: new Lookups(pool) };
   }
 
   get embedded(): EmbeddedDatabase | undefined {
@@ -53,12 +55,12 @@ export class Database implements OnApplicationShutdown {
   }
 
   session(): Session {
-    if (!this.pool) throw new Error('The database is not open before the application is initialised.');
-    return new Session(this.dataSource, this.pool);
+    if (!this.connections) throw new Error('The database is not open before the application is initialised.');
+    return new Session(this.connections);
   }
 
   poolUse(): { size: number; open: number; idle: number; waiting: number } {
-    const { options, totalCount = 0, idleCount = 0, waitingCount = 0 } = this.pool ?? {};
+    const { options, totalCount = 0, idleCount = 0, waitingCount = 0 } = this.connections?.pool ?? {};
     return { size: options?.max ?? 0, open: totalCount, idle: idleCount, waiting: waitingCount };
   }
 

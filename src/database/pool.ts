@@ -1,5 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import pg from 'pg';
+import { messageOf } from '../kernel/index.js';
+import { classify, DatabaseUnavailable } from './failures.js';
 import type { Transaction } from './transaction.js';
 
 /** Set while the code that runs belongs to a transaction. */
@@ -21,12 +23,41 @@ export class GuardedPool extends pg.Pool {
     return undefined;
   }
 
+  /** A connection that the caller must release. */
+  async take(): Promise<pg.PoolClient> {
+    this.assertOutsideTransaction();
+    try {
+      return await super.connect();
+    } catch (error) {
+      throw new DatabaseUnavailable(messageOf(error), { cause: error });
+    }
+  }
+
+  /** Lends a connection for one trip to the database. */
+  async borrow<Result>(work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
+    const client = (await this.take()).on('error', ignore);
+    let lost = false;
+    try {
+      return await work(client);
+    } catch (error) {
+      const failure = classify(error);
+      lost = failure instanceof DatabaseUnavailable;
+      throw failure;
+    } finally {
+      client.off('error', ignore).release(lost);
+    }
+  }
+
   assertOutsideTransaction(): void {
     const scope = transactionScope.getStore();
     if (scope?.open && scope.pool === this) {
       throw new Error("A query slipped out of its transaction. Reach the database through the call's own `db`.");
     }
   }
+}
+
+function ignore(): void {
+  // A lost connection also fails the query that is waiting on it.
 }
 
 /** Reads `bigint` as a number wherever that is exact. It is set on our pool alone, never on a host's. */

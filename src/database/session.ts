@@ -1,19 +1,14 @@
-import type pg from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
-import { messageOf } from '../kernel/index.js';
-import { classify, DatabaseUnavailable } from './failures.js';
+import { Batch, type Outcome, type Statement } from './batch.js';
+import type { Lookups } from './lookups.js';
 import { transactionScope, type GuardedPool } from './pool.js';
 import { Transaction } from './transaction.js';
 
-const MOST_PREPARED_STATEMENTS = 500;
-const statementNames = new Map<string, string>();
-
-/** The name under which each connection prepares this SQL. */
-function statementName(sql: string): string | undefined {
-  if (!statementNames.has(sql) && statementNames.size < MOST_PREPARED_STATEMENTS) {
-    statementNames.set(sql, `purser_${statementNames.size}`);
-  }
-  return statementNames.get(sql);
+/** What all sessions of one database share. */
+export interface Connections {
+  readonly dataSource: DataSource;
+  readonly pool: GuardedPool;
+  readonly lookups: Lookups;
 }
 
 /** One call's way to the database. While `transaction` runs, every query made through it is part of that. */
@@ -23,8 +18,7 @@ export class Session {
   private entityManager?: EntityManager;
 
   constructor(
-    private readonly dataSource: DataSource,
-    private readonly pool: GuardedPool,
+    private readonly connections: Connections,
     private readonly shared: { current?: Transaction } = {},
     private readonly revoked?: AbortSignal,
   ) {}
@@ -33,9 +27,9 @@ export class Session {
     return this.shared.current;
   }
 
-  /** A session for a plugin's code. It shares this one's transaction, has its own meter, and ends with the signal. */
+  /** @internal A session for a plugin's code. It shares this one's transaction, has its own meter, and ends with the signal. */
   lend(until: AbortSignal): Session {
-    return new Session(this.dataSource, this.pool, this.shared, until);
+    return new Session(this.connections, this.shared, until);
   }
 
   get inTransaction(): boolean {
@@ -49,7 +43,7 @@ export class Session {
 
   /** Runs SQL with bound values, as a prepared statement, and returns its rows. */
   async query<Row extends object>(sql: string, values: unknown[] = []): Promise<Row[]> {
-    return (await this.send({ text: sql, values, name: statementName(sql) })).rows as Row[];
+    return (await this.send({ text: sql, values })).rows as Row[];
   }
 
   async first<Row extends object>(sql: string, values: unknown[] = []): Promise<Row | undefined> {
@@ -58,7 +52,20 @@ export class Session {
 
   /** Runs SQL and returns the number of rows that it changed. Without values, the SQL may hold several statements. */
   async execute(sql: string, values?: unknown[]): Promise<number> {
-    return (await this.send({ text: sql, values, name: values && statementName(sql) })).rowCount ?? 0;
+    return (await (values ? this.send({ text: sql, values }) : this.sendUnprepared(sql))).rowCount ?? 0;
+  }
+
+  /** @internal Like `query`, for a quick read by key. It shares its trip with other calls', so a slow one delays them. */
+  async lookup<Row extends object>(sql: string, values: unknown[]): Promise<Row[]> {
+    if (this.current) return this.query(sql, values);
+    const { pool, lookups } = this.connections;
+    pool.assertOutsideTransaction();
+    return (await this.metered(() => lookups.add({ text: sql, values }))).rows as Row[];
+  }
+
+  /** @internal Sends a write along with the next query or the commit. If it fails, that does, and the transaction. */
+  defer(sql: string, values: unknown[]): void {
+    this.required().deferred.push({ text: sql, values });
   }
 
   /** Commits if the work resolves, and rolls back if it throws. Inside another transaction, it joins that one. */
@@ -66,10 +73,10 @@ export class Session {
     if (this.current) return work();
     this.assertNotOutlived();
 
-    const transaction = (this.shared.current = new Transaction(this.shared, this.pool, await this.connect()));
+    const { pool } = this.connections;
+    const transaction = (this.shared.current = new Transaction(this.shared, pool, await pool.take()));
     let result: Result;
     try {
-      await transaction.begin();
       result = await transactionScope.run(transaction, async () => {
         const value = await work();
         for (const step of transaction.beforeCommit) await step();
@@ -87,8 +94,8 @@ export class Session {
     return result;
   }
 
-  /** Gathers items during the transaction, and hands them all to `flush` as its last step. */
-  collect<Item>(item: Item, flush: (db: Session, items: Item[]) => Promise<void>): void {
+  /** @internal Gathers items during the transaction, and hands them all to `flush` as its last step. */
+  collect<Item>(item: Item, flush: (db: Session, items: Item[]) => Promise<void> | void): void {
     const { collected, beforeCommit } = this.required();
     const items = (collected.get(flush) ?? []) as Item[];
     if (items.push(item) > 1) return;
@@ -132,43 +139,35 @@ export class Session {
     }
   }
 
-  private async send(query: pg.QueryConfig): Promise<pg.QueryResult> {
+  private send(statement: Statement): Promise<Outcome> {
+    const { pool } = this.connections;
+    return this.metered(
+      () => this.current?.run(statement) ?? pool.borrow((client) => new Batch([statement]).run(client)),
+    );
+  }
+
+  private sendUnprepared(text: string, values?: unknown[]): Promise<Outcome> {
+    const { pool } = this.connections;
+    return this.metered(
+      () => this.current?.runUnprepared(text, values) ?? pool.borrow((client) => client.query(text, values)),
+    );
+  }
+
+  private async metered(send: () => Promise<Outcome>): Promise<Outcome> {
     this.assertNotOutlived();
-    const borrowed = !this.current;
-    const client = this.current?.client ?? (await this.connect());
     const started = performance.now();
-    let lost = false;
-    if (borrowed) client.on('error', ignore);
     try {
-      return await client.query(query);
-    } catch (error) {
-      const failure = classify(error);
-      lost = failure instanceof DatabaseUnavailable;
-      throw failure;
+      return await send();
     } finally {
       this.meter.queries++;
       this.meter.milliseconds += performance.now() - started;
-      if (borrowed) client.off('error', ignore).release(lost);
-    }
-  }
-
-  private async connect(): Promise<pg.PoolClient> {
-    this.pool.assertOutsideTransaction();
-    try {
-      return await this.pool.connect();
-    } catch (error) {
-      throw new DatabaseUnavailable(messageOf(error), { cause: error });
     }
   }
 
   private createManager(): EntityManager {
-    const connection = { query: (text: string, values?: unknown[]) => this.send({ text, values }) };
+    const connection = { query: (text: string, values?: unknown[]) => this.sendUnprepared(text, values) };
     // TypeORM is told that a transaction is under way, so that it never starts or commits one of its own.
     const state = { connect: () => Promise.resolve(connection), isTransactionActive: true, transactionDepth: 1 };
-    return Object.assign(this.dataSource.createQueryRunner(), state).manager;
+    return Object.assign(this.connections.dataSource.createQueryRunner(), state).manager;
   }
-}
-
-function ignore(): void {
-  // A lost connection also fails the query that is waiting on it.
 }

@@ -1,11 +1,13 @@
 /** Whether the name fits the pattern, where `*` stands for any run of characters and nothing else is special. */
 export function matchesPattern(pattern: string, name: string): boolean {
-  const [first = '', ...middle] = pattern.split('*');
-  const last = middle.pop();
-  if (last === undefined) return name === first;
-  if (!name.startsWith(first)) return false;
+  const star = pattern.indexOf('*');
+  if (star < 0) return name === pattern;
+  if (!name.startsWith(pattern.slice(0, star))) return false;
+  if (star === pattern.length - 1) return true;
 
-  let position = first.length;
+  const middle = pattern.slice(star + 1).split('*');
+  const last = middle.pop() ?? '';
+  let position = star;
   for (const part of middle) {
     const found = name.indexOf(part, position);
     if (found < 0) return false;

@@ -1,4 +1,4 @@
-import { INTERNAL_ERROR, ProtocolError } from '@modelcontextprotocol/server';
+import { INTERNAL_ERROR, INVALID_PARAMS, ProtocolError } from '@modelcontextprotocol/server';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { ADMIN_PROFILE, Profiles, type Credential, type Profile } from '../access/index.js';
 import {
@@ -17,7 +17,7 @@ import { clientObjections } from './client-rules.js';
 import { McpTool } from './mcp-tool.js';
 import { listingOf, type ListedTool } from './tool-listing.js';
 
-export const UNKNOWN_TOOL = 'Unknown tool';
+export const unknownTool = () => new ProtocolError(INVALID_PARAMS, 'Unknown tool');
 
 /** A type alias, because the SDKs ask for an index signature that an interface does not get. */
 export type ToolResult = Readonly<{

@@ -1,8 +1,8 @@
-import { classifyInboundRequest, INVALID_PARAMS, PARSE_ERROR } from '@modelcontextprotocol/server';
+import { classifyInboundRequest, PARSE_ERROR } from '@modelcontextprotocol/server';
 import { Controller } from '@nestjs/common';
 import { Gate, Route, type Exchange } from '../http/index.js';
 import { PurserError } from '../kernel/index.js';
-import { UNKNOWN_TOOL } from './mcp-tools.js';
+import { unknownTool } from './mcp-tools.js';
 import { mendArguments } from './mend-arguments.js';
 import { isPlainCall } from './plain-call.js';
 import { Revision2025 } from './revision-2025.js';
@@ -25,14 +25,14 @@ export class McpController {
     const credential = await this.gate.admit(exchange);
     if (exchange.request.method !== 'POST') {
       // With no state between requests, there is no stream to open and no session to end.
-      exchange.sendJson(405, protocolError(SERVER_ERROR, 'Method not allowed'), { allow: 'POST' });
+      exchange.sendJson(405, protocolError({ code: SERVER_ERROR, message: 'Method not allowed' }), { allow: 'POST' });
       return;
     }
     const body = await exchange.json().catch((error: unknown) => {
       if (!(error instanceof PurserError) || error.code !== 'invalid_arguments') throw error;
     });
     if (body === undefined) {
-      exchange.sendJson(400, protocolError(PARSE_ERROR, 'Parse error'));
+      exchange.sendJson(400, protocolError({ code: PARSE_ERROR, message: 'Parse error' }));
       return;
     }
 
@@ -51,11 +51,11 @@ export class McpController {
     }
 
     const result = await revision.call(exchange, credential, body);
-    const answer = result ? { jsonrpc: '2.0', id: body.id, result } : protocolError(INVALID_PARAMS, UNKNOWN_TOOL, body.id);
+    const answer = result ? { jsonrpc: '2.0', id: body.id, result } : protocolError(unknownTool(), body.id);
     exchange.send(200, 'application/json', JSON.stringify(answer), PRIVATE);
   }
 }
 
-function protocolError(code: number, message: string, id: string | number | null = null) {
+function protocolError({ code, message }: { code: number; message: string }, id: string | number | null = null) {
   return { jsonrpc: '2.0', id, error: { code, message } };
 }

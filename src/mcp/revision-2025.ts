@@ -3,7 +3,6 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import {
   CallToolRequestSchema,
   CancelledNotificationSchema,
-  ErrorCode,
   ListResourcesRequestSchema,
   ListResourceTemplatesRequestSchema,
   ListToolsRequestSchema,
@@ -18,7 +17,7 @@ import type { Exchange } from '../http/index.js';
 import { callersSpan } from '../telemetry/index.js';
 import { Cancellations } from './cancellations.js';
 import { refuseInvalidParams } from './invalid-params.js';
-import { McpTools, UNKNOWN_TOOL } from './mcp-tools.js';
+import { McpTools, unknownTool } from './mcp-tools.js';
 import type { PlainCall } from './plain-call.js';
 import { withProgress } from './progress.js';
 import { readSkill, SERVER_INFO, SERVER_OPTIONS, SKILL } from './server-identity.js';
@@ -72,7 +71,7 @@ export class Revision2025 {
       const result = await withProgress(params._meta?.progressToken, sendNotification, (onProgress) =>
         this.call(exchange, credential, { id: requestId, params }, onProgress),
       );
-      if (!result) throw new McpError(ErrorCode.InvalidParams, UNKNOWN_TOOL);
+      if (!result) throw unknownTool();
       return result;
     });
     server.setNotificationHandler(CancelledNotificationSchema, ({ params }) => {

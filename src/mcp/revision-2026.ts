@@ -1,9 +1,7 @@
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import {
   createMcpHandler,
-  INVALID_PARAMS,
   McpServer,
-  ProtocolError,
   ResourceNotFoundError,
   SERVER_INFO_META_KEY,
   type ListToolsResult,
@@ -14,7 +12,7 @@ import type { CallOrigin } from '../actions/index.js';
 import type { Exchange } from '../http/index.js';
 import { Errors, Stopping } from '../kernel/index.js';
 import { callersSpan } from '../telemetry/index.js';
-import { McpTools, UNKNOWN_TOOL } from './mcp-tools.js';
+import { McpTools, unknownTool } from './mcp-tools.js';
 import type { PlainCall } from './plain-call.js';
 import { withProgress } from './progress.js';
 import { readSkill, SERVER_INFO, SERVER_OPTIONS, SKILL } from './server-identity.js';
@@ -54,7 +52,12 @@ export class Revision2026 {
     return result && { ...result, resultType: 'complete', _meta: RESULT_META };
   }
 
-  private run(exchange: Exchange, credential: Credential, params: PlainCall['params'], onProgress?: CallOrigin['onProgress']) {
+  private run(
+    exchange: Exchange,
+    credential: Credential,
+    params: PlainCall['params'],
+    onProgress?: CallOrigin['onProgress'],
+  ) {
     const { baseUrl, signal } = exchange;
     const span = callersSpan(params._meta) ?? exchange.span;
     const origin = { transport: 'mcp', baseUrl, span, signal, onProgress } as const;
@@ -75,7 +78,7 @@ export class Revision2026 {
       const result = await withProgress(mcpReq._meta?.progressToken, mcpReq.notify, (onProgress) =>
         this.run(exchange, credential, { ...params, _meta: mcpReq._meta }, onProgress),
       );
-      if (!result) throw new ProtocolError(INVALID_PARAMS, UNKNOWN_TOOL);
+      if (!result) throw unknownTool();
       return result;
     });
     server.setRequestHandler('resources/list', () => ({ resources: [SKILL] }));

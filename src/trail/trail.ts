@@ -68,8 +68,8 @@ export class Trail {
     return author.db.transaction(() => Promise.resolve(this.append(author, event, details)));
   }
 
-  private readonly insert = async (db: Session, rows: WrittenEvent[]): Promise<void> => {
-    await db.execute(
+  private readonly insert = (db: Session, rows: WrittenEvent[]): void => {
+    db.defer(
       `INSERT INTO audit_pending (${COLUMNS}) SELECT ${COLUMNS} FROM json_populate_recordset(NULL::audit_pending, $1)`,
       [JSON.stringify(rows)],
     );

@@ -12,6 +12,45 @@ const session = () => server.app.get(Database).session();
 const insert = (db, text) => db.execute('INSERT INTO notes (text) VALUES ($1)', [text]);
 const stored = async (text) => (await sql(server, 'SELECT FROM notes WHERE text = $1', [text])).length;
 
+describe('a statement', () => {
+  it('gives each of many lookups its own rows, or its own failure', async () => {
+    const divisors = Array.from({ length: 70 }, (_, index) => index % 20);
+
+    const answers = await Promise.all(
+      divisors.map((divisor) =>
+        session()
+          .lookup(`SELECT 60 / $1::int AS ${divisor % 2 ? 'odd' : 'even'}`, [divisor])
+          .catch((error) => error.message),
+      ),
+    );
+
+    const expected = (divisor) => [{ [divisor % 2 ? 'odd' : 'even']: Math.floor(60 / divisor) }];
+    expect(answers).toEqual(divisors.map((divisor) => (divisor ? expected(divisor) : 'division by zero')));
+  });
+
+  it('works after its first run failed, and after a value that cannot be sent', async () => {
+    const [db, circular] = [session(), {}];
+    circular['self'] = circular;
+    const divide = (divisor) => db.first('SELECT 12 / $1::int AS share, NULL AS nothing', [divisor]);
+
+    await expect(divide(0)).rejects.toThrow('division by zero');
+    await expect(divide(circular)).rejects.toThrow(/circular/i);
+
+    expect([await divide(4), await divide(6)]).toEqual([3, 2].map((share) => ({ share, nothing: null })));
+  });
+
+  it('reads the columns of each cursor that it fetches from', async () => {
+    const db = session();
+    const fetchFrom = (column) =>
+      db.transaction(async () => {
+        await db.execute(`DECLARE rows CURSOR FOR SELECT ${column}`);
+        return db.query('FETCH 1 FROM rows');
+      });
+
+    expect([await fetchFrom('1 AS a'), await fetchFrom("'x' AS b")]).toEqual([[{ a: 1 }], [{ b: 'x' }]]);
+  });
+});
+
 describe('a transaction', () => {
   it('fails a query that slips out of it, where that would otherwise hang', async () => {
     const db = session();
@@ -42,6 +81,36 @@ describe('a transaction', () => {
     };
 
     await expect(db.transaction(work)).rejects.toThrow('rolled back');
+  });
+
+  it('sends a deferred write before the next read, and with the commit', async () => {
+    const db = session();
+    const defer = () => db.defer('INSERT INTO notes (text) VALUES ($1)', ['deferred']);
+
+    await db.transaction(async () => {
+      defer();
+      expect(await db.query("SELECT FROM notes WHERE text = 'deferred'")).toHaveLength(1);
+      defer();
+      expect(await db.manager.query("SELECT FROM notes WHERE text = 'deferred'")).toHaveLength(2);
+      defer();
+    });
+
+    expect(await stored('deferred')).toBe(3);
+  });
+
+  it.each([
+    ['the commit', async () => undefined],
+    ['a query whose failure is ignored', (db) => insert(db, 'after').catch(() => insert(db, 'after'))],
+  ])('fails whole when a deferred write fails on its way with %s', async (_, next) => {
+    const db = session();
+    const work = async () => {
+      db.defer('INSERT INTO notes (text) VALUES ($1)', ['after']);
+      db.defer('SELECT 1 / $1::int', [0]);
+      await next(db);
+    };
+
+    await expect(db.transaction(work)).rejects.toThrow('division by zero');
+    expect(await stored('after')).toBe(0);
   });
 
   it('never interleaves with others', async () => {

@@ -197,6 +197,38 @@ describe('a loose MCP request', () => {
   });
 });
 
+describe('a plain call', () => {
+  const envelope = {
+    'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+    'io.modelcontextprotocol/clientCapabilities': {},
+  };
+  const modern = (name) => ({ 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'tools/call', 'mcp-name': name });
+  const legacy = { 'mcp-protocol-version': '2025-11-25' };
+
+  it.each([
+    [{}, { name: 'tool_list' }],
+    [legacy, { name: 'notes', arguments: { action: 'list' }, _meta: { mine: 1 } }],
+    [legacy, { name: 'notes', arguments: { action: 'nothing' } }],
+    [legacy, { name: 'missing' }],
+    [legacy, { name: 'tool_list', arguments: [] }],
+    [{ 'mcp-protocol-version': '2020-01-01' }, { name: 'tool_list' }],
+    [{ ...legacy, 'content-type': 'text/plain' }, { name: 'tool_list' }],
+    [modern('tool_list'), { name: 'tool_list', _meta: envelope }],
+    [modern('notes'), { name: 'notes', arguments: { action: 'nothing' }, _meta: envelope }],
+    [modern('missing'), { name: 'missing', _meta: envelope }],
+    [modern('notes'), { name: 'tool_list', _meta: envelope }],
+    [modern('tool_list'), { name: 'tool_list' }],
+    [{ 'mcp-protocol-version': '2026-07-28' }, { name: 'tool_list', _meta: envelope }],
+    [{}, { name: 'tool_list', _meta: envelope }],
+  ])('with the headers %j and %j is answered as the SDKs answer', async (headers, params) => {
+    const post = (params) =>
+      send('POST', '/mcp', headers, JSON.stringify({ jsonrpc: '2.0', id: 'a', method: 'tools/call', params }));
+
+    // The SDKs ignore a field that they do not know, and it makes the call theirs.
+    expect(await post(params)).toEqual(await post({ ...params, unusual: true }));
+  });
+});
+
 it('lets a tool list be cached privately at most', async () => {
   const { mcp } = await connectModern(server.admin);
 

@@ -52,7 +52,7 @@ export class RecordLookup {
     const lanes = await this.lanes.of(call);
     const sql = new SqlValues();
     const [records, moment] = [lanes.records(sql), asOf && sql.add(asOf)];
-    const today = await call.db.query<FullRow>(
+    const today = await call.db.lookup<FullRow>(
       `SELECT ${RECORD_COLUMNS},
          (SELECT coalesce(json_agg(${CORRECTION_VIEW} ORDER BY ${LATEST_FIRST}), '[]')
           FROM ${standing('record_corrections', moment)} c WHERE c.rid = r.rid) AS corrections,

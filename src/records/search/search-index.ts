@@ -5,6 +5,8 @@ import { TermStatistics } from './term-statistics.js';
 
 /** Bounds a statement's memory, and the time for which splitting text keeps other calls waiting. */
 const TERMS_PER_STATEMENT = 20_000;
+/** A small change waits for the commit's trip. A large one goes at once, or they would pile up in memory. */
+const LONGEST_DEFERRED = 10_000;
 
 /** The postings of the rows in `documents`. */
 const POSTINGS = `
@@ -65,8 +67,9 @@ export class SearchIndex {
     await this.statistics.settle(call.db);
   }
 
-  private async change({ db }: Writer, sql: string, value: unknown): Promise<void> {
-    await db.execute(sql, [value]);
+  private async change({ db }: Writer, sql: string, value: string | readonly number[]): Promise<void> {
+    if (value.length > LONGEST_DEFERRED) await db.execute(sql, [value]);
+    else db.defer(sql, [value]);
     db.afterCommit(() => {
       this.statistics.settleSoon();
     });

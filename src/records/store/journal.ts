@@ -36,12 +36,13 @@ export class Journal {
     arrivedAt: Date,
   ): Promise<void> {
     if (entries.length === 0) return;
-    await call.db.execute(
-      `WITH added AS (
+    const sql = `WITH added AS (
          INSERT INTO ${table} (${COLUMNS[table]}, arrived_at)
          SELECT ${COLUMNS[table]}, $2::timestamptz FROM json_populate_recordset(NULL::${table}, $1) RETURNING *
-       ) INSERT INTO feed_pending (seq, entry_id, rid, to_rid) ${TRAVELLING[table]}`,
-      [JSON.stringify(entries), arrivedAt.toISOString()],
-    );
+       ) INSERT INTO feed_pending (seq, entry_id, rid, to_rid) ${TRAVELLING[table]}`;
+    const values = [JSON.stringify(entries), arrivedAt.toISOString()];
+    // Only a link can be refused, when its other end has just been purged, and its writer must hear that here.
+    if (table === 'record_links') await call.db.execute(sql, values);
+    else call.db.defer(sql, values);
   }
 }

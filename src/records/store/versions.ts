@@ -62,7 +62,7 @@ export class Versions {
     if (changes.length === 0) return [];
     const now = new Date();
     const steps = changes.map((change) => this.step(call, kind, change, now));
-    await this.save(call, recordsOf(steps));
+    this.save(call, recordsOf(steps));
     return this.finish(call, kind, steps, now);
   }
 
@@ -83,9 +83,9 @@ export class Versions {
   }
 
   /** Stores the state of locked records. */
-  async save(call: CallContext, records: readonly RecordRow[]): Promise<void> {
+  save(call: CallContext, records: readonly RecordRow[]): void {
     // The list of rids keeps the planner to the index: it cannot tell how few rows the JSON holds.
-    await call.db.execute(
+    call.db.defer(
       `UPDATE records r SET ${STATE.map((column) => `${column} = next.${column}`).join(', ')}
        FROM json_populate_recordset(NULL::records, $1) next WHERE r.rid = next.rid AND r.rid = ANY($2)`,
       [rowsOf(records), records.map(({ rid }) => rid)],

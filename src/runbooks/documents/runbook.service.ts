@@ -6,8 +6,7 @@ import { freeStepId, MOST_STEPS, plainStep, progressOf, withIds } from '../recip
 import type { RunbookContext } from '../runbook-context.js';
 import { RunbookErrors } from '../runbook.errors.js';
 import { RunbookEvents } from '../runbook.events.js';
-import { newestRun } from '../runs/run-lookup.js';
-import { summaryOf } from '../runs/run-view.js';
+import { lastRunSummary } from '../runs/run-lookup.js';
 import type { TargetInput } from '../targets/target.input.js';
 import { isQueue, type Target } from '../targets/target.js';
 import { Targets } from '../targets/targets.js';
@@ -30,9 +29,9 @@ export class RunbookService {
     private readonly trail: Trail,
   ) {}
 
-  async get(context: RunbookContext, input: TargetInput) {
-    const target = await this.targets.get(context.db, input.target);
-    return this.document(context, target, await loadRunbook(context.db, target));
+  async get({ db }: RunbookContext, input: TargetInput) {
+    const target = await this.targets.get(db, input.target);
+    return documentOf(target, ...(await Promise.all([loadRunbook(db, target), lastRunSummary(db, target)])));
   }
 
   set(context: RunbookContext, input: SetInput) {
@@ -105,24 +104,23 @@ export class RunbookService {
         subject: { target: target.name },
         data: { ...data, revision: after.revision, ...(content && { sha256: sha256(canonicalJson(content)) }) },
       });
-      return this.document(context, target, after);
+      return documentOf(target, after, await lastRunSummary(db, target));
     });
   }
+}
 
-  private async document({ db }: RunbookContext, target: Target, runbook: Runbook) {
-    const run = await newestRun(db, target);
-    return {
-      target: target.name,
-      state: runbook.custom ? 'custom' : 'default',
-      revision: runbook.revision,
-      topic: runbook.topic,
-      description: runbook.description,
-      checklist: runbook.checklist.map((step) => ({ ...plainStep(step), done: step.done })),
-      progress: progressOf(runbook.checklist),
-      recipe: { id: target.recipe.name, digest: target.recipe.digest },
-      last_run: run && summaryOf(run),
-    };
-  }
+function documentOf(target: Target, runbook: Runbook, last_run: Awaited<ReturnType<typeof lastRunSummary>>) {
+  return {
+    target: target.name,
+    state: runbook.custom ? 'custom' : 'default',
+    revision: runbook.revision,
+    topic: runbook.topic,
+    description: runbook.description,
+    checklist: runbook.checklist.map((step) => ({ ...plainStep(step), done: step.done })),
+    progress: progressOf(runbook.checklist),
+    recipe: { id: target.recipe.name, digest: target.recipe.digest },
+    last_run,
+  };
 }
 
 function stepOf({ checklist }: Runbook, itemId: string) {

@@ -2,7 +2,7 @@ import type { Session } from '../../database/index.js';
 import { sha256 } from '../../kernel/index.js';
 import type { Target } from '../targets/target.js';
 import { recipeStepsOf, withChecks } from './locked-steps.js';
-import { RunbookEntity, type RunbookContent } from './runbook.entity.js';
+import type { RunbookContent, RunbookEntity } from './runbook.entity.js';
 
 /** The procedure in force for a target: its own, or else its recipe's. */
 export interface Runbook extends RunbookContent {
@@ -11,10 +11,11 @@ export interface Runbook extends RunbookContent {
 }
 
 export async function loadRunbook(db: Session, target: Target): Promise<Runbook> {
-  return runbookOf(target, await db.manager.findOneBy(RunbookEntity, { target_id: target.id }));
+  const [stored] = await db.lookup<RunbookEntity>('SELECT * FROM runbooks WHERE target_id = $1', [target.id]);
+  return runbookOf(target, stored);
 }
 
-export function runbookOf(target: Target, stored: RunbookEntity | null): Runbook {
+export function runbookOf(target: Target, stored: RunbookEntity | undefined): Runbook {
   const steps = recipeStepsOf(target);
   if (stored?.content) {
     const checklist = withChecks(stored.content.checklist, steps);

@@ -2,10 +2,19 @@ import type { FindOptionsWhere } from 'typeorm';
 import type { Session } from '../../database/index.js';
 import { RunbookErrors } from '../runbook.errors.js';
 import type { Target } from '../targets/target.js';
+import { summaryOf } from './run-view.js';
 import { RunEntity } from './run.entity.js';
 
 export function newestRun(db: Session, target: Target, where: FindOptionsWhere<RunEntity> = {}) {
   return db.manager.findOne(RunEntity, { where: { ...where, target_id: target.id }, order: { number: 'DESC' } });
+}
+
+export async function lastRunSummary(db: Session, target: Target) {
+  const [run] = await db.lookup<Parameters<typeof summaryOf>[0]>(
+    'SELECT id, outcome, started_at, finished_at FROM runs WHERE target_id = $1 ORDER BY number DESC LIMIT 1',
+    [target.id],
+  );
+  return run ? summaryOf(run) : null;
 }
 
 /** Another target's run answers as one that does not exist. */

@@ -32,7 +32,7 @@ export class Targets {
   }
 
   private async stored(db: Session, name: string): Promise<Target | undefined> {
-    const row = await db.first<RecipeEntity & { target_id: string }>(
+    const [row] = await db.lookup<RecipeEntity & { target_id: string }>(
       'SELECT t.id AS target_id, r.* FROM targets t JOIN recipes r ON r.id = t.recipe_uuid WHERE t.name = $1',
       [name],
     );

@@ -44,7 +44,7 @@ export class ApprovalStore {
   /** The caller's open requests, newest first, with the denied ones last. */
   open(call: CallContext, limit: number): Promise<Approval[]> {
     const sql = `${SELECT} WHERE ${OWN} AND ${OPEN} ORDER BY state = 'denied', id DESC LIMIT $3`;
-    return call.db.query(sql, [...ownerOf(call), limit]);
+    return call.db.lookup(sql, [...ownerOf(call), limit]);
   }
 
   async countWaiting(call: CallContext): Promise<number> {

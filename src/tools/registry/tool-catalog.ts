@@ -20,10 +20,12 @@ export class ToolCatalog {
     const units = (await this.registry.all(call.db)).filter(
       (unit) =>
         grantedIn(unit, profile).length > 0 &&
-        matches(input.query, [unit.name, unit.summary, ...unit.commands.map((one) => wordsOf(one, profile))]),
+        matches(input.query, () => [unit.name, unit.summary, ...unit.commands.map((one) => wordsOf(one, profile))]),
     );
     const isFirstPage = input.cursor === undefined;
-    const approvals = isFirstPage ? await this.approvals.list(call, (words) => matches(input.query, words)) : undefined;
+    const approvals = isFirstPage
+      ? await this.approvals.list(call, (words) => matches(input.query, () => words))
+      : undefined;
     const replyBytes = call.replyBytes - jsonBytes(approvals ?? []);
     const { items, next_cursor } = pageByName({ replyBytes }, units, input, (unit) => unitView(unit, profile));
     return { units: items, approvals, next_cursor };
@@ -32,7 +34,7 @@ export class ToolCatalog {
   async commands(call: CallContext, unitName: string, input: ToolListInput) {
     const { profile } = call.caller;
     const { name, summary, commands } = await this.registry.unit(call, unitName);
-    const wanted = commands.filter((command) => matches(input.query, [name, wordsOf(command, profile)]));
+    const wanted = commands.filter((command) => matches(input.query, () => [name, wordsOf(command, profile)]));
     const { items, next_cursor } = pageByName(call, wanted, input, (command) => commandView(command, profile));
     return { unit: name, summary, commands: items, next_cursor };
   }
@@ -43,9 +45,13 @@ function wordsOf(command: CommandDefinition, profile: Profile): string {
   return isGranted(profile, command) ? `${command.name} ${command.summary}` : command.name;
 }
 
-function matches(query: string | undefined, texts: string[]): boolean {
-  const text = texts.join(' ').toLowerCase();
-  return (query?.toLowerCase().split(/[\s.,;]+/) ?? []).every((word) => text.includes(word));
+function matches(query: string | undefined, texts: () => string[]): boolean {
+  if (query === undefined) return true;
+  const text = texts().join(' ').toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/[\s.,;]+/)
+    .every((word) => text.includes(word));
 }
 
 function pageByName<Named extends { name: string }, Item>(

@@ -61,7 +61,7 @@ export class Merger {
       [edited.map(({ heads }) => heads[0])],
     );
     for (const state of shown) Object.assign(required(records, state.id), state);
-    await this.versions.save(call, edited);
+    this.versions.save(call, edited);
   }
 }
 

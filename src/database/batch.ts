@@ -1,0 +1,145 @@
+import type pg from 'pg';
+import utils from 'pg/lib/utils.js';
+import { setOwn, type JsonObject } from '../kernel/index.js';
+import { typeParsers } from './pool.js';
+
+const MOST_PREPARED_STATEMENTS = 500;
+/** The same `FETCH` or `EXECUTE` may give other columns next time. */
+const STEADY_COMMANDS = new Set(['SELECT', 'INSERT', 'UPDATE', 'DELETE', 'BEGIN', 'COMMIT']);
+
+export interface Statement {
+  readonly text: string;
+  readonly values?: readonly unknown[];
+}
+
+export interface Outcome {
+  readonly command: string;
+  readonly rowCount: number | null;
+  readonly rows: object[];
+}
+
+type Columns = readonly { readonly name: string; readonly parse: (text: string) => unknown }[];
+
+const names = new Map<string, string>();
+/** For each connection, the SQL that it has prepared. */
+const preparedOn = new WeakMap<pg.Connection, Map<string, Columns>>();
+
+/** Empty once there are too many, and such a statement is parsed each time. */
+function nameOf(text: string): string {
+  if (!names.has(text) && names.size < MOST_PREPARED_STATEMENTS) names.set(text, `purser_${names.size}`);
+  return names.get(text) ?? '';
+}
+
+/**
+ * Prepared statements that share one round trip. The first that fails ends it, and the rest never run. pg's own
+ * pipelining would go on, and so could run a write whose BEGIN had failed.
+ */
+export class Batch implements pg.Submittable {
+  /** Of the statements that have succeeded. */
+  readonly outcomes: Outcome[] = [];
+  /** pg may wrap it. */
+  callback?: (error?: Error) => void;
+  private prepared = new Map<string, Columns>();
+  private columns?: Columns;
+  private rows: object[] = [];
+
+  constructor(private readonly statements: readonly Statement[]) {}
+
+  /** A host's tracing reads it. */
+  get text(): string {
+    return this.statements.map(({ text }) => text).join('; ');
+  }
+
+  /** Resolves with the outcome of the last statement. */
+  async run(client: pg.ClientBase): Promise<Outcome> {
+    const error = await new Promise<Error | undefined>((resolve) => {
+      this.callback = resolve;
+      client.query(this);
+    });
+    const outcome = this.outcomes[this.statements.length - 1];
+    if (outcome && !error) return outcome;
+    const failure = error ?? new Error('The database left a statement unanswered.');
+    // Its own stack leads to the socket, and this one to the caller.
+    Error.captureStackTrace(failure);
+    throw failure;
+  }
+
+  submit(connection: pg.Connection): Error | undefined {
+    let values;
+    try {
+      values = this.statements.map((statement) => statement.values?.map((value) => utils.prepareValue(value)));
+    } catch (error) {
+      return error as Error;
+    }
+    preparedOn.set(connection, (this.prepared = preparedOn.get(connection) ?? this.prepared));
+    connection.stream.cork();
+    for (const [index, { text }] of this.statements.entries()) {
+      const [name, isNew] = [nameOf(text), !this.prepared.has(text)];
+      if (!name || (isNew && this.statements.findIndex((other) => other.text === text) === index)) {
+        // One that was parsed, and then failed, still has the name.
+        connection.close({ type: 'S', name }, true);
+        connection.parse({ name, text, types: [] }, true);
+      }
+      connection.bind({ statement: name, values: values[index] }, true);
+      if (isNew) connection.describe({ type: 'P' }, true);
+      connection.execute(null, true);
+    }
+    connection.sync();
+    connection.stream.uncork();
+    return undefined;
+  }
+
+  handleRowDescription({ fields }: { fields: pg.FieldDef[] }): void {
+    this.columns = fields.map(({ name, dataTypeID }) => ({ name, parse: parserOf(dataTypeID) }));
+  }
+
+  handleDataRow({ fields }: { fields: (string | null)[] }): void {
+    const row: JsonObject = {};
+    (this.columns ??= this.prepared.get(this.current))?.forEach(({ name, parse }, index) => {
+      const text = fields[index];
+      setOwn(row, name, typeof text === 'string' ? parse(text) : null);
+    });
+    this.rows.push(row);
+  }
+
+  /** The tag is such as `INSERT 0 3`. */
+  handleCommandComplete({ text: tag }: { text: string }): void {
+    const [, command = '', count] = /^(\w*).*?(?: (\d+))?$/.exec(tag) ?? [];
+    const { current, prepared } = this;
+    if (!prepared.has(current) && STEADY_COMMANDS.has(command) && nameOf(current)) {
+      prepared.set(current, this.columns ?? []);
+    }
+    this.outcomes.push({ command, rowCount: count === undefined ? null : Number(count), rows: this.rows });
+    this.rows = [];
+    this.columns = undefined;
+  }
+
+  handleEmptyQuery(): void {
+    this.handleCommandComplete({ text: '' });
+  }
+
+  handleError(error: Error): void {
+    this.callback?.(error);
+  }
+
+  handleReadyForQuery(): void {
+    this.callback?.();
+  }
+
+  handleCopyData(): void {
+    // COPY has no place here. As with pg's own queries, what it sends is dropped.
+  }
+
+  handleCopyInResponse(connection: pg.Connection): void {
+    connection.stream.destroy(new Error('A statement cannot COPY FROM STDIN.'));
+  }
+
+  private get current(): string {
+    return this.statements[this.outcomes.length]?.text ?? '';
+  }
+}
+
+function parserOf(type: number): (text: string) => unknown {
+  // pg's types are wrong about what it gives.
+  return typeParsers.getTypeParser(type) as unknown as (text: string) => unknown;
+}

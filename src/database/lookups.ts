@@ -1,0 +1,43 @@
+import { Batch, type Outcome, type Statement } from './batch.js';
+import { DatabaseUnavailable } from './failures.js';
+import type { GuardedPool } from './pool.js';
+
+const MOST_IN_BATCH = 32;
+
+interface Lookup extends Statement {
+  resolve(outcome: Outcome): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * Gathers the quick reads that calls make in one turn of the event loop, and sends them together: the trip costs more
+ * than such a read does. Nothing is shared or kept, so each sees all that was committed before it was asked for.
+ */
+export class Lookups {
+  private waiting: Lookup[] = [];
+
+  constructor(private readonly pool: GuardedPool) {}
+
+  add({ text, values }: Statement): Promise<Outcome> {
+    return new Promise((resolve, reject) => {
+      if (this.waiting.push({ text, values, resolve, reject }) === 1) setImmediate(this.sendWaiting);
+    });
+  }
+
+  private readonly sendWaiting = (): void => {
+    while (this.waiting.length > 0) void this.send(this.waiting.splice(0, MOST_IN_BATCH));
+  };
+
+  private async send(lookups: Lookup[]): Promise<void> {
+    const batch = new Batch(lookups);
+    try {
+      await this.pool.borrow((client) => batch.run(client));
+    } catch (error) {
+      const unanswered = lookups.slice(batch.outcomes.length);
+      // A fault of one read is that call's alone. It is not known whose it was until each has had a trip of its own.
+      if (lookups.length === 1 || error instanceof DatabaseUnavailable) unanswered.forEach((one) => one.reject(error));
+      else unanswered.forEach((one) => void this.send([one]));
+    }
+    batch.outcomes.forEach((outcome, index) => lookups[index]?.resolve(outcome));
+  }
+}
