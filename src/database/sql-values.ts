@@ -6,4 +6,12 @@ export class SqlValues {
   add(value: unknown): string {
     return `$${this.values.push(value)}`;
   }
+
+  /**
+   * The right side of a comparison. A list of one becomes an equality: PostgreSQL keeps the plan of that, where it
+   * would plan the list anew each time, and an index can then give the order of its later columns.
+   */
+  oneOf(values: readonly unknown[]): string {
+    return values.length === 1 ? `= ${this.add(values[0])}` : `= ANY(${this.add(values)})`;
+  }
 }

@@ -31,9 +31,7 @@ export class EffectiveLanes {
 
   /** The lane filter: a table expression of the records that the profile may read. Queries select from this alone. */
   records(sql: SqlValues, { lanes, withDeleted }: RecordScope = {}): string {
-    const ids = this.readableIds(lanes);
-    // Only an equality lets the index on a lane's records give their order.
-    const inLanes = ids.length === 1 ? `= ${sql.add(ids[0])}` : `= ANY(${sql.add(ids)})`;
+    const inLanes = sql.oneOf(this.readableIds(lanes));
     return `(SELECT * FROM records WHERE lane_id ${inLanes}${withDeleted ? '' : ' AND NOT deleted'})`;
   }
 

@@ -59,7 +59,7 @@ export class RecordLookup {
          (SELECT coalesce(json_agg(link), '[]') FROM (
             SELECT other.id AS sr_id, relation, direction FROM ${linksOf('r.rid', moment)} links
             JOIN ${records} other USING (rid) ORDER BY seq LIMIT ${MOST_LINKS + 1}) link) AS links
-       FROM ${records} r WHERE r.id = ANY(${sql.add(ids)})`,
+       FROM ${records} r WHERE r.id ${sql.oneOf(ids)}`,
       sql.values,
     );
     const rows = asOf === undefined ? today : await this.history.asOf(call, today, asOf);

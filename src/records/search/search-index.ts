@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Session } from '../../database/index.js';
+import { SqlValues, type Session } from '../../database/index.js';
 import { entryOf, type IndexEntry, type SearchDocument } from './index-entry.js';
 import { TermStatistics } from './term-statistics.js';
 
@@ -29,9 +29,9 @@ const ADD = `
   ) ${noteChange(1)}`;
 
 // Each posting is looked up by its key: as a join, the planner may choose to read the whole table.
-const REMOVE = `
+const removal = (rids: string) => `
   WITH documents AS (
-    DELETE FROM search_documents WHERE rid = ANY($1::bigint[]) RETURNING *
+    DELETE FROM search_documents WHERE rid ${rids} RETURNING *
   ), postings AS (
     DELETE FROM search_postings WHERE ctid = ANY(ARRAY(
       SELECT (
@@ -53,23 +53,29 @@ export class SearchIndex {
   /** `fresh` promises that none of the documents is in the index, which saves a statement. */
   async put(call: Writer, documents: readonly SearchDocument[], { fresh }: { fresh: boolean }): Promise<void> {
     const latest = new Map(documents.map((document) => [document.rid, document]));
-    if (!fresh) await this.remove(call, [...latest.keys()]);
-    for (const batch of batchesOf(latest.values())) await this.change(call, ADD, JSON.stringify(batch));
+    if (!fresh) this.remove(call, [...latest.keys()]);
+    for (const batch of batchesOf(latest.values())) {
+      const entries = JSON.stringify(batch);
+      if (entries.length > LONGEST_DEFERRED) await call.db.execute(ADD, [entries]);
+      else call.db.defer(ADD, [entries]);
+    }
+    this.settleAfterCommit(call);
   }
 
-  async remove(call: Writer, rids: readonly number[]): Promise<void> {
-    if (rids.length > 0) await this.change(call, REMOVE, rids);
+  remove(call: Writer, rids: readonly number[]): void {
+    if (rids.length === 0) return;
+    const sql = new SqlValues();
+    call.db.defer(removal(sql.oneOf(rids)), sql.values);
+    this.settleAfterCommit(call);
   }
 
   /** Like `remove`, but the records' terms leave the statistics with this transaction, not a moment after it. */
   async erase(call: Writer, rids: readonly number[]): Promise<void> {
-    await this.remove(call, rids);
+    this.remove(call, rids);
     await this.statistics.settle(call.db);
   }
 
-  private async change({ db }: Writer, sql: string, value: string | readonly number[]): Promise<void> {
-    if (value.length > LONGEST_DEFERRED) await db.execute(sql, [value]);
-    else db.defer(sql, [value]);
+  private settleAfterCommit({ db }: Writer): void {
     db.afterCommit(() => {
       this.statistics.settleSoon();
     });

@@ -19,19 +19,22 @@ const LOCK = 'search statistics';
 const SETTLE_AFTER_MS = 500;
 const SETTLE_EVERY_MS = 60_000;
 
+// The subqueries hide the lists' lengths. If it saw them, PostgreSQL would plan each search anew.
+const [LANES, TERMS] = ['(SELECT $1::uuid[])::uuid[]', '(SELECT $2::text[])::text[]'];
 const READ = `
-  WITH changes AS (SELECT * FROM search_changes WHERE lane_id = ANY($1::uuid[])),
+  WITH changes AS (SELECT * FROM search_changes WHERE lane_id = ANY(${LANES})),
   counts AS (
     SELECT lane_id, term, sum(documents) AS documents FROM (
-      SELECT lane_id, term, documents FROM search_terms WHERE lane_id = ANY($1) AND term = ANY($2::text[])
+      SELECT lane_id, term, documents FROM search_terms WHERE lane_id = ANY(${LANES}) AND term = ANY(${TERMS})
       UNION ALL
-      SELECT lane_id, key, value::bigint FROM changes, jsonb_each(terms) WHERE terms ?| $2 AND key = ANY($2)
+      SELECT lane_id, key, value::bigint FROM changes, jsonb_each(terms) WHERE terms ?| ${TERMS} AND key = ANY(${TERMS})
     ) parts GROUP BY lane_id, term HAVING sum(documents) > 0
   )
   SELECT coalesce(sum(documents), 0)::float8 AS documents, coalesce(sum(length), 0)::float8 AS length,
     (SELECT coalesce(json_agg(counts), '[]') FROM counts) AS counts
   FROM (
-    SELECT documents, length FROM search_lanes WHERE lane_id = ANY($1) UNION ALL SELECT documents, length FROM changes
+    SELECT documents, length FROM search_lanes WHERE lane_id = ANY(${LANES})
+    UNION ALL SELECT documents, length FROM changes
   ) parts`;
 
 const SETTLE = `

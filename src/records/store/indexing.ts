@@ -32,7 +32,7 @@ export class Indexing {
   }
 
   async remove(call: CallContext, records: readonly RecordRow[]): Promise<void> {
-    await this.index.remove(call, ridsOf(records));
+    this.index.remove(call, ridsOf(records));
     await this.vectors.follow(call, ridsOf(records));
   }
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { CallContext } from '../../actions/index.js';
-import { violates } from '../../database/index.js';
+import { SqlValues, violates } from '../../database/index.js';
 import { newId } from '../../kernel/index.js';
 import { Trail } from '../../trail/index.js';
 import { indexTermsOf } from '../properties.js';
@@ -85,10 +85,12 @@ export class Versions {
   /** Stores the state of locked records. */
   save(call: CallContext, records: readonly RecordRow[]): void {
     // The list of rids keeps the planner to the index: it cannot tell how few rows the JSON holds.
+    const sql = new SqlValues();
     call.db.defer(
       `UPDATE records r SET ${STATE.map((column) => `${column} = next.${column}`).join(', ')}
-       FROM json_populate_recordset(NULL::records, $1) next WHERE r.rid = next.rid AND r.rid = ANY($2)`,
-      [rowsOf(records), records.map(({ rid }) => rid)],
+       FROM json_populate_recordset(NULL::records, ${sql.add(rowsOf(records))}) next
+       WHERE r.rid = next.rid AND r.rid ${sql.oneOf(records.map(({ rid }) => rid))}`,
+      sql.values,
     );
   }
 

@@ -64,7 +64,7 @@ export class Authority {
   ): Promise<Row[]> {
     const sql = new SqlValues();
     const records = (await this.lanes.of(call)).records(sql, scope);
-    const query = `SELECT ${columns} FROM ${records} r WHERE r.id = ANY(${sql.add(ids)}) ${locking}`;
+    const query = `SELECT ${columns} FROM ${records} r WHERE r.id ${sql.oneOf(ids)} ${locking}`;
     return call.db.query<Row>(query, sql.values);
   }
 
