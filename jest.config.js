@@ -23,6 +23,7 @@ export default {
   },
   testEnvironment: '<rootDir>/test/support/jest/environment.cjs',
   runtime: '<rootDir>/test/support/jest/runtime.cjs',
+  testSequencer: '<rootDir>/test/support/jest/sequencer.cjs',
   setupFiles: ['<rootDir>/test/support/jest/setup.ts'],
   testTimeout: 120_000,
   workerIdleMemoryLimit: '1GB',
