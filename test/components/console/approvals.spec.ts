@@ -19,6 +19,14 @@ const goods = (length) =>
   }));
 const jsonl = (rows, end = '\n') => rows.map((row) => JSON.stringify(row)).join(end);
 
+async function tabTo(page, control) {
+  for (let presses = 0; presses < 20; presses++) {
+    if (await control.evaluate((element) => element === document.activeElement)) return;
+    await page.keyboard.press('Tab');
+  }
+  throw new Error(`The keyboard does not reach ${control}.`);
+}
+
 async function askToImport(body, path = 'in/goods.jsonl') {
   await agent.fetch(`PUT /files/${path}`, { body });
   const call = { unit: 'SHOP_GOODS', command: 'import', params: { goods: { file: path } } };
@@ -33,7 +41,7 @@ it('shows who asks for what with the first rows, and approves it', async () => {
   await expectSound(page, 'approvals');
 
   await page.getByRole('link', { name: 'SHOP_GOODS.import' }).click();
-  await page.getByText('Showing 10 of 5,000 rows. 4,990 rows are not shown.').waitFor();
+  await page.getByText('Showing 10 of 5,000 rows.').waitFor();
   await page.getByRole('cell', { name: MARKUP }).waitFor();
   await expectSound(page, 'approval');
   const [download] = await Promise.all([
@@ -59,14 +67,25 @@ it('previews the same rows however the file is written', async () => {
   }
 });
 
-it('denies with a note that reaches the agent', async () => {
+it('denies by keyboard alone, with a note that reaches the agent', async () => {
   const call = { unit: 'SHOP_CURRENCY', command: 'add', params: { code: 'CHF', name: MARKUP, rate: 0.9 } };
   const page = await app.open(approver, `/approvals/${(await agent.call('tool_run', call)).approval_id}`);
   await page.getByText(MARKUP).waitFor();
 
-  await page.getByRole('button', { name: 'Deny…' }).click();
-  await page.getByLabel('Note').fill(`Wrong name: ${MARKUP}`);
-  await page.getByRole('button', { name: 'Deny', exact: true }).click();
+  await page.getByRole('link', { name: 'Approvals' }).first().press('Enter');
+  await page.getByRole('cell', { name: MARKUP.slice(0, 40) }).waitFor();
+  await tabTo(page, page.getByRole('link', { name: 'SHOP_CURRENCY.add' }));
+  await page.keyboard.press('Enter');
+  await tabTo(page, page.getByRole('button', { name: 'Deny…' }));
+  await page.keyboard.press('Enter');
+  await page.getByLabel('Note').press('Escape');
+  await page.getByRole('dialog', { includeHidden: true }).waitFor({ state: 'detached' });
+  // The focus is back on the button.
+  await page.keyboard.press('Enter');
+  await page.getByRole('dialog').waitFor();
+  await page.keyboard.insertText(`Wrong name: ${MARKUP}`);
+  await tabTo(page, page.getByRole('button', { name: 'Deny', exact: true }));
+  await page.keyboard.press('Enter');
 
   await page.getByRole('region', { name: 'Request' }).getByText('Wrong name').waitFor();
   await page.getByRole('dialog').waitFor({ state: 'detached' });

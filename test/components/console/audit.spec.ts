@@ -68,6 +68,22 @@ it('lets an auditor verify the chain, and download what the offline verifier acc
   expect(await purser(['audit', 'verify', events, '--checkpoint', checkpoint])).toMatchObject({ code: 0 });
 });
 
+it('says so when a list cannot be read or shown, and recovers', async () => {
+  const page = await app.open(auditor, '/audit/chain');
+  const answer = (reply) => page.route('**/audit/events?*', (route) => route.fulfill(reply), { times: 1 });
+
+  await answer({ status: 503, json: { ok: false, error: 'unavailable' } });
+  await page.getByRole('link', { name: 'Events' }).click();
+  expect(await page.getByRole('alert').textContent()).toContain('The database cannot serve right now.');
+
+  await answer({ json: { ok: true, events: [{}] } });
+  await page.getByRole('button', { name: 'Try again' }).click();
+  await page.getByText('The console could not show this page.').waitFor();
+
+  await page.getByRole('link', { name: 'Overview' }).click();
+  await page.getByRole('region', { name: 'Health' }).waitFor();
+});
+
 it('keeps the chain from one who is no auditor', async () => {
   const page = await app.open(bot, '/audit');
   await rowsOf(page).first().waitFor();

@@ -21,7 +21,7 @@ beforeAll(async () => {
     app.admin,
   );
   await ingest('Zurich shows prices in francs, with tax included.', { properties: ['shop:zurich', 'topic:tax'] });
-  await ingest(`A supplier's note: ${MARKUP}`, { thread: MARKUP, properties: [`note:${MARKUP}`] });
+  const supplier = await ingest(`A supplier's note: ${MARKUP}`, { thread: MARKUP, properties: [`note:${MARKUP}`] });
   rounding = await ingest('Berlin rounds prices to 5 cents.', {
     properties: ['shop:berlin', 'status:draft', `note:${MARKUP}`],
     thread: MARKUP,
@@ -31,6 +31,9 @@ beforeAll(async () => {
     content: `Berlin rounds prices to 10 cents. ${MARKUP}`,
     properties: ['status:agreed'],
     note: MARKUP,
+  });
+  expect(await pricing.rest('POST /links', { sr_ids: [rounding, supplier], relation: MARKUP })).toMatchObject({
+    ok: true,
   });
   await pricing.call('e_write', { action: 'correct', sr_id: rounding, content: `Not for books. ${MARKUP}` });
 });

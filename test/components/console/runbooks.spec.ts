@@ -7,7 +7,7 @@ const app = useConsole(async () => (storage = await storageEnv()));
 
 const RECIPE = {
   topic: `Check the rates ${MARKUP}`,
-  description: `Compare the shop's rates with the **bank's**, and note any that drifted.\n\n${MARKUP}`,
+  description: `Compare the shop's rates with the **bank's**, and note any that drifted.\n\n${MARKUP} ![chart](/chart.png)`,
   run_policy: 'once_per_calendar_day',
   checklist: [
     { id: 'list', text: 'List the currencies', command: 'SHOP_CURRENCY.list' },
@@ -68,6 +68,7 @@ it('shows a reader how the days went, and offers nothing to change', async () =>
 
   await page.getByRole('link', { name: 'shop:berlin' }).click();
   await page.getByRole('img', { name: /: due$/ }).waitFor();
+  await page.getByText('[image: chart]').waitFor();
   await expectSound(page, 'runbooks-target');
   expect(await page.getByRole('button', { name: /Start|Retry|Delete/ }).count()).toBe(0);
 
@@ -92,7 +93,7 @@ it('works a run to its end, and keeps a note through a conflict', async () => {
 
   await button(page, 'Tick step 2').click();
   await field(page, 'Note').fill(`Two drifted. ${MARKUP}`);
-  for (const kind of ['url', 'output'])
+  for (const kind of ['url', 'output', 'note', 'sha', 'count'])
     await work(app.admin, target, 'evidence', { kind, value: `javascript:${MARKUP}` });
   await button(page, 'Tick').click();
   await page.getByText('Somebody else changed this').waitFor();
@@ -140,7 +141,6 @@ it('edits a recipe through a conflict, and keeps ids, commands and pins', async 
   await page.getByText('+ Theirs').waitFor();
   await page.getByText('Somebody else changed this').waitFor();
   await expectSound(page, 'runbooks-recipe');
-  await button(page, 'I have seen this').click();
   await button(page, 'Save').click();
   await page.getByRole('cell', { name: 'Prove the backup restores' }).waitFor();
 
@@ -157,7 +157,7 @@ it('creates and deletes a recipe and a target, and overwrites none by its name',
   await field(page, 'Topic').fill('Renew the certificate');
   await field(page, 'Text').fill('Ask for a new one');
   await button(page, 'Save').click();
-  await page.getByText('The name rates.check is taken.').waitFor();
+  await page.getByText('The name “rates.check” is taken.').waitFor();
   await field(page, 'Name').fill('tls.renew');
   await button(page, 'Save').click();
 
@@ -168,12 +168,12 @@ it('creates and deletes a recipe and a target, and overwrites none by its name',
   await button(page, 'Create').click();
   await page.getByText('Ask for a new one').waitFor();
   await button(page, 'Delete').click();
-  await button(page, 'Delete for good').click();
+  await button(page, 'Delete target').click();
 
   await page.getByRole('link', { name: 'Recipes' }).click();
   await page.getByRole('link', { name: 'tls.renew' }).click();
   await button(page, 'Delete').click();
-  await button(page, 'Delete for good').click();
+  await button(page, 'Delete recipe').click();
   await page.getByRole('link', { name: 'New recipe' }).waitFor();
   expect(await app.admin.rest('GET /recipes/tls.renew')).toMatchObject({ error: 'not_found' });
 });

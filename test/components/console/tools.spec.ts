@@ -63,6 +63,7 @@ it('finds a command, sends each type as itself, and does not run a retry twice',
   await page.keyboard.press('Enter');
   await page.getByRole('link', { name: 'SHOP_GOODS' }).waitFor({ state: 'detached' });
   await page.getByRole('link', { name: 'CRM' }).click();
+  await page.getByRole('heading', { name: 'CRM' }).waitFor();
   await page.getByRole('link', { name: 'book' }).click();
 
   const typed = { title: '007', seats: '0', day: '2026-03-01', at: '2026-03-01T09:30', token: 's3', sizes: '1.5\n\n2' };

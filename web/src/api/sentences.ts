@@ -101,6 +101,14 @@ function describe({ field, rule, limit, allowed, expected, line }: Problem): str
     json: 'is not valid JSON',
     future: 'must be in the future',
     reserved: 'is reserved',
+    unique: 'is given twice',
+    conflict: 'cannot be given together with the others',
+    not_applicable: 'does not apply here',
+    not_found: 'names something that does not exist',
+    name_taken: 'is taken',
+    immutable: 'cannot be changed',
+    encoding: 'is not in an encoding that the server reads',
+    text: 'holds a character that cannot be stored',
   };
   return `${line === undefined ? '' : `Line ${line}: `}${field} ${phrases[rule] ?? `breaks the rule “${words(rule)}”`}.`;
 }

@@ -1,4 +1,5 @@
 import { Table } from './table';
+import { textOf } from './values';
 
 const MOST_COLUMNS = 30;
 
@@ -20,8 +21,4 @@ export function RowsTable({ label, rows }: { label: string; rows: readonly unkno
       {names.length > MOST_COLUMNS && <p className="empty">The file has {names.length - MOST_COLUMNS} more columns.</p>}
     </>
   );
-}
-
-function textOf(value: unknown): string {
-  return value === undefined ? '' : typeof value === 'string' ? value : JSON.stringify(value);
 }

@@ -37,8 +37,7 @@ export function StreamedRows({ label, source, fetch, total, head }: StreamedRows
           {rows.length < total && (
             <div className="more row">
               <span className="muted" role="status">
-                Showing {rows.length.toLocaleString()} of {count(total, 'row')}.{' '}
-                {count(total - rows.length, 'row is', 'rows are')} not shown.
+                Showing {rows.length.toLocaleString()} of {count(total, 'row')}.
               </span>
               <button
                 type="button"

@@ -5,7 +5,7 @@ export interface Column<Row> {
   head: string;
   cell: (row: Row) => ReactNode;
   /** `wide` takes the spare room and wraps, `number` aligns right, and `minor` gives way at a phone's width. */
-  kind?: 'wide' | 'number' | 'minor';
+  kind?: 'wide' | 'number' | 'minor' | 'wide minor';
 }
 
 interface TableProps<Row> {

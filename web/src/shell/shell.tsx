@@ -1,6 +1,7 @@
 import { useEffect, useRef } from 'react';
 import { NavLink, Route, Routes, useLocation } from 'react-router';
 import { NoSuchPage } from '../components';
+import { FaultBoundary } from './fault-boundary';
 import mark from './mark.svg';
 import { SCREENS } from './screens';
 import { useSession } from './session';
@@ -9,7 +10,7 @@ export function Shell() {
   const { can, principal, profile, profiles, switchProfile, signOut } = useSession();
   const screens = SCREENS.filter(({ scope }) => scope === undefined || can(scope));
   const main = useRef<HTMLElement>(null);
-  const { pathname } = useLocation();
+  const { pathname, key } = useLocation();
   // As after a page load, the keyboard starts from the top of what is new.
   useEffect(() => main.current?.focus({ preventScroll: true }), [pathname]);
 
@@ -48,12 +49,14 @@ export function Shell() {
         </div>
       </header>
       <main ref={main} tabIndex={-1} key={profile}>
-        <Routes>
-          {screens.map(({ path, View }) => (
-            <Route key={path} path={path === '' ? '/' : `/${path}/*`} element={<View />} />
-          ))}
-          <Route path="*" element={<NoSuchPage />} />
-        </Routes>
+        <FaultBoundary view={key}>
+          <Routes>
+            {screens.map(({ path, View }) => (
+              <Route key={path} path={path === '' ? '/' : `/${path}/*`} element={<View />} />
+            ))}
+            <Route path="*" element={<NoSuchPage />} />
+          </Routes>
+        </FaultBoundary>
       </main>
     </div>
   );

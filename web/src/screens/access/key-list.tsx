@@ -1,6 +1,6 @@
 import { useState } from 'react';
-import { useList, useWrite, type Reply } from '../../api';
-import { Card, Dialog, Form, Id, ListTable, State, Time } from '../../components';
+import { useList, type Reply } from '../../api';
+import { Card, ConfirmDialog, Id, ListTable, State, Time } from '../../components';
 import { useSession } from '../../shell/session';
 import { NewKeyDialog } from './new-key';
 import { Names, Section } from './parts';
@@ -59,17 +59,19 @@ export function KeyList() {
 }
 
 function RevokeDialog({ revoked: { id, principal }, onClose }: { revoked: Key; onClose: () => void }) {
-  const write = useWrite('keys_revoke');
   const isOwn = useSession().principal === principal;
-  const revoke = () => write.mutate({ id }, { onSuccess: onClose });
   return (
-    <Dialog title={`Revoke this key of ${principal}?`} onClose={onClose}>
-      <Form submit="Revoke key" danger write={write} onSubmit={revoke} onCancel={onClose}>
-        <p>
-          The key <Id value={id} /> stops working at once. This cannot be undone.
-        </p>
-        {isOwn && <p className="note warn">It is one of your own. If you signed in with it, you will be signed out.</p>}
-      </Form>
-    </Dialog>
+    <ConfirmDialog
+      title={`Revoke this key of ${principal}?`}
+      submit="Revoke key"
+      op="keys_revoke"
+      input={{ id }}
+      onClose={onClose}
+    >
+      <p>
+        The key <Id value={id} /> stops working at once. This cannot be undone.
+      </p>
+      {isOwn && <p className="note warn">It is one of your own. If you signed in with it, you will be signed out.</p>}
+    </ConfirmDialog>
   );
 }

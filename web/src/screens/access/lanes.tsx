@@ -1,7 +1,6 @@
 import { Link, useParams } from 'react-router';
 import { useList, useRead } from '../../api';
-import { Badge, Card, ListTable, Loaded, Page, Time } from '../../components';
-import { DeleteButton } from './delete-button';
+import { Badge, Card, DeleteButton, ListTable, Loaded, Page, Time } from '../../components';
 import { LaneEditor } from './lane-editor';
 import { lanePath, Names, Section, SECTIONS } from './parts';
 
@@ -55,7 +54,9 @@ export function LanePage() {
       <Link className="button" to={`/records?${new URLSearchParams({ lane: name }).toString()}`}>
         Its records
       </Link>
-      <DeleteButton kind="lane" name={name} />
+      <DeleteButton kind="lane" name={name} after={SECTIONS.lanes.to}>
+        Only a lane that holds no records, not even deleted ones, can be deleted.
+      </DeleteButton>
     </>
   );
   return (

@@ -1,9 +1,8 @@
 import { useState } from 'react';
 import { useNavigate } from 'react-router';
 import { call, type Reply } from '../../api';
-import { Card, Field, Form } from '../../components';
+import { Card, Field, Form, useSaving } from '../../components';
 import { linesOf, NameField, profilePath, SECTIONS } from './parts';
-import { useSaving } from './saving';
 import { ScopeChoices } from './scopes';
 
 const LISTS = ['commands', 'needs_approval', 'approves', 'targets', 'write_lanes', 'read_lanes'] as const;

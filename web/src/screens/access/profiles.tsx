@@ -1,7 +1,6 @@
 import { Link, useParams } from 'react-router';
 import { useList, useRead } from '../../api';
-import { Badge, Card, ListTable, Loaded, Page, Tabs, Time } from '../../components';
-import { DeleteButton } from './delete-button';
+import { Badge, Card, DeleteButton, ListTable, Loaded, Page, Tabs, Time } from '../../components';
 import { Names, profilePath, Section, SECTIONS } from './parts';
 import { ProfileEditor } from './profile-editor';
 import { Reach } from './reach';
@@ -56,7 +55,14 @@ export function ProfilePage({ view }: { view: 'reach' | 'edit' }) {
       title={name}
       parent={SECTIONS.profiles}
       meta={isBuiltIn && <Badge>built in, read-only</Badge>}
-      actions={isEditing && query.data && <DeleteButton kind="profile" name={name} />}
+      actions={
+        isEditing &&
+        query.data && (
+          <DeleteButton kind="profile" name={name} after={SECTIONS.profiles.to}>
+            Every key loses it at once. A new profile of the same name inherits no keys and no files.
+          </DeleteButton>
+        )
+      }
     >
       {!isBuiltIn && <Tabs label="Profile" tabs={tabs} />}
       <Loaded key={name} query={query}>

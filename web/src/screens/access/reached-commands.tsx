@@ -1,5 +1,5 @@
 import { Link } from 'react-router';
-import { Badge, Empty, Loaded, More, paths } from '../../components';
+import { CommandTraits, Empty, Loaded, More, paths } from '../../components';
 import { useListAs } from './read-as';
 
 export function ReachedCommands({ profile }: { profile: string }) {
@@ -33,13 +33,14 @@ function Unit({ profile, unit }: { profile: string; unit: string }) {
       <Loaded query={list}>
         {(commands) => (
           <ul className="access-commands" aria-label={unit}>
-            {commands.map(({ command, effect, needs_approval }) => (
-              <li key={command} className="row">
-                <Link className="text" to={paths.unit(unit, command)}>
-                  {command}
+            {commands.map((one) => (
+              <li key={one.command} className="row">
+                <Link className="text" to={paths.unit(unit, one.command)}>
+                  {one.command}
                 </Link>
-                {needs_approval && <Badge tone="warn">needs approval</Badge>}
-                <span className="muted push">{effect}</span>
+                <span className="push">
+                  <CommandTraits command={one} />
+                </span>
               </li>
             ))}
           </ul>

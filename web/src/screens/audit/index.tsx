@@ -1,10 +1,10 @@
 import { Route, Routes } from 'react-router';
+import { NoSuchPage } from '../../components';
 import { useSession } from '../../shell/session';
 import { ChainPage } from './chain-page';
 import { EventPage } from './event-page';
 import { EventsPage } from './events-page';
 import { TracePage } from './trace-page';
-import { Card, Empty, Page } from '../../components';
 import './audit.css';
 
 export function Audit() {
@@ -15,16 +15,7 @@ export function Audit() {
       <Route path="events/:id" element={<EventPage />} />
       <Route path="trace" element={<TracePage />} />
       {can('audit:all') && <Route path="chain" element={<ChainPage />} />}
-      <Route
-        path="*"
-        element={
-          <Page title="No such page" parent={{ to: '/audit', label: 'Audit' }}>
-            <Card>
-              <Empty>This page does not exist, or your profile does not open it.</Empty>
-            </Card>
-          </Page>
-        }
-      />
+      <Route path="*" element={<NoSuchPage />} />
     </Routes>
   );
 }

@@ -39,8 +39,8 @@ export function Activity() {
         )}
       </Loaded>
       <p className="muted small">
-        Events in the audit trail{!can('audit:all') && ' that you may see'}: commands, changes and refusals. Reading a
-        record or a runbook leaves none, and one call can leave several.
+        Audited events{!can('audit:all') && ' that you may see'}. Reading a record or a runbook leaves none, and one
+        call can leave several.
       </p>
     </Card>
   );

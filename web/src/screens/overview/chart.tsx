@@ -11,7 +11,7 @@ const LABELS = {
   day: new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', timeZone: 'UTC' }),
 };
 const AMOUNT = new Intl.NumberFormat(undefined, { notation: 'compact', maximumSignificantDigits: 3 });
-const [TOP, BASE, HEIGHT] = [8, 148, 168];
+const [TOP, BASE, HEIGHT] = [8, 108, 128];
 const LABEL_EVERY = 6;
 
 /** A round number, not below the amount, whose half is whole. */

@@ -14,16 +14,16 @@ export function Overview() {
     <Page title="Overview">
       {admin && <FirstAgent />}
       {approvals && <Waiting />}
-      {runs && (
-        <div className="halves">
-          <Runs state="open" />
-          <Runs state="failed" />
-        </div>
-      )}
       {(audit === true || health) && (
-        <div className={audit && health ? 'with-aside' : 'stack'}>
+        <div className={audit && health ? 'with-aside level' : 'stack'}>
           {audit && <Activity />}
           {health && <Health />}
+        </div>
+      )}
+      {runs && (
+        <div className="halves level">
+          <Runs state="open" />
+          <Runs state="failed" />
         </div>
       )}
       {![approvals, runs, audit, health].some(Boolean) && (

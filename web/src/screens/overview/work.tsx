@@ -1,9 +1,10 @@
 import { Link } from 'react-router';
 import { useList } from '../../api';
-import { Card, count, ListTable, paths, Time } from '../../components';
+import { Card, ListTable, paths, REQUEST_COLUMNS, Time } from '../../components';
 import { LIVE } from './refresh';
 
-const SHOWN = 6;
+const SHOWN = 4;
+const { command, asker, input, asked, expires } = REQUEST_COLUMNS;
 
 export function Waiting() {
   const list = useList('approvals_list', { state: 'pending', limit: SHOWN }, (page) => page.approvals, LIVE);
@@ -13,27 +14,10 @@ export function Waiting() {
         label="Waiting for approval"
         list={list}
         empty="Nothing waits for you."
-        columns={[
-          {
-            head: 'Command',
-            cell: ({ approval_id, unit, command }) => (
-              <Link to={paths.approval(approval_id)}>{`${unit}.${command}`}</Link>
-            ),
-          },
-          { head: 'Asked by', kind: 'wide', cell: ({ principal }) => principal },
-          { head: 'Input', kind: 'minor', cell: ({ inputs }) => sizeOf(inputs) },
-          { head: 'Asked', kind: 'minor', cell: ({ requested_at }) => <Time value={requested_at} /> },
-          { head: 'Expires', kind: 'minor', cell: ({ expires_at }) => <Time value={expires_at} /> },
-        ]}
+        columns={[command, asker, input, asked, expires]}
       />
     </Card>
   );
-}
-
-function sizeOf(inputs: { rows?: number }[]): string {
-  if (inputs.length === 0) return '–';
-  const total = inputs.reduce((sum, { rows = 0 }) => sum + rows, 0);
-  return inputs.every(({ rows }) => rows !== undefined) ? count(total, 'row') : count(inputs.length, 'file');
 }
 
 const RUNS = {

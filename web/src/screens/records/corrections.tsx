@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { useWrite, type Reply } from '../../api';
-import { Card, Dialog, Field, Form, Time } from '../../components';
+import { Card, ConfirmDialog, Field, Form, Time } from '../../components';
 
 type Correction = Reply<'e_read_get'>['records'][number]['corrections'][number];
 
@@ -45,19 +45,17 @@ export function Corrections({
           </Field>
         </Form>
       )}
-      {retracting && <RetractDialog correction={retracting} onClose={() => setRetracting(undefined)} />}
+      {retracting && (
+        <ConfirmDialog
+          title="Retract this correction?"
+          submit="Retract correction"
+          op="e_write_retract"
+          input={{ correction_id: retracting.correction_id }}
+          onClose={() => setRetracting(undefined)}
+        >
+          <p className="note text">{retracting.content}</p>
+        </ConfirmDialog>
+      )}
     </Card>
-  );
-}
-
-function RetractDialog({ correction, onClose }: { correction: Correction; onClose: () => void }) {
-  const write = useWrite('e_write_retract');
-  const retract = () => write.mutate({ correction_id: correction.correction_id }, { onSuccess: onClose });
-  return (
-    <Dialog title="Retract this correction?" onClose={onClose}>
-      <Form submit="Retract correction" danger write={write} onSubmit={retract} onCancel={onClose}>
-        <p className="note text">{correction.content}</p>
-      </Form>
-    </Dialog>
   );
 }

@@ -1,5 +1,5 @@
 import { Link } from 'react-router';
-import { Tabs } from '../../components';
+import { excerpt, Tabs } from '../../components';
 import { useSession } from '../../shell/session';
 
 export function ListTabs({ current }: { current: 'search' | 'deleted' }) {
@@ -23,8 +23,4 @@ export function Properties({ properties, most = Infinity }: { properties: string
       {properties.length > most && <span className="muted small">and {properties.length - most} more</span>}
     </div>
   );
-}
-
-export function excerpt(text: string, length = 240): string {
-  return text.length > length ? `${text.slice(0, length).replace(/[\uD800-\uDBFF]$/, '')}…` : text;
 }

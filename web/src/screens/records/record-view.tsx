@@ -1,9 +1,9 @@
 import { Link } from 'react-router';
 import { useList, type Reply } from '../../api';
-import { Card, Facts, ListTable, paths, Time } from '../../components';
+import { Card, excerpt, Facts, ListTable, paths, Time } from '../../components';
 import { Corrections } from './corrections';
 import { useLanes } from './lanes';
-import { excerpt, Properties } from './parts';
+import { Properties } from './parts';
 
 export function RecordView({ record }: { record: Reply<'e_read_get'>['records'][number] }) {
   const mayWrite = useLanes().mayWrite(record.lane_uuid);

@@ -1,9 +1,9 @@
 import { useState } from 'react';
 import { Link, useSearchParams } from 'react-router';
 import { useList, type Reply } from '../../api';
-import { Badge, Card, Field, ListTable, Page, paths, Time, type Column } from '../../components';
+import { Badge, Card, excerpt, Field, ListTable, Page, paths, Time, type Column } from '../../components';
 import { useLanes } from './lanes';
-import { excerpt, ListTabs, Properties } from './parts';
+import { ListTabs, Properties } from './parts';
 
 type Hit = Omit<Reply<'e_read_find'>['records'][number], 'score'>;
 

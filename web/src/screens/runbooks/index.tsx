@@ -1,5 +1,5 @@
 import { Route, Routes } from 'react-router';
-import { Card, Empty, Page, useFilters } from '../../components';
+import { NoSuchPage, useFilters } from '../../components';
 import { useSession } from '../../shell/session';
 import { NewRecipePage, RecipePage } from './recipe-page';
 import { RecipesPage } from './recipes-page';
@@ -19,16 +19,7 @@ export function Runbooks() {
       {admin && <Route path="recipes" element={<RecipesPage />} />}
       {admin && <Route path="recipes/new" element={<NewRecipePage />} />}
       {admin && recipe && <Route path="recipe" element={<RecipePage key={recipe} name={recipe} />} />}
-      <Route
-        path="*"
-        element={
-          <Page title="No such page">
-            <Card>
-              <Empty>This page does not exist, or your profile does not open it.</Empty>
-            </Card>
-          </Page>
-        }
-      />
+      <Route path="*" element={<NoSuchPage />} />
     </Routes>
   );
 }

@@ -1,26 +1,21 @@
-import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { useNavigate } from 'react-router';
-import { useList, useWrite } from '../../api';
-import { Dialog, ErrorNote, Field, Form, More, paths } from '../../components';
-import { assertUnused } from './name-check';
+import { call, useList } from '../../api';
+import { Dialog, ErrorNote, Field, Form, More, paths, useSaving } from '../../components';
 
 export function NewTarget({ onClose }: { onClose: () => void }) {
   const navigate = useNavigate();
   const recipes = useList('recipes_list', {}, (page) => page.recipes);
   const [name, setName] = useState('');
   const [recipe, setRecipe] = useState('');
-  const put = useWrite('targets_put');
-  const create = useMutation({
-    mutationFn: async () => {
-      await assertUnused('targets_get', name);
-      await put.mutateAsync({ name, recipe_id: recipe });
-    },
+  const { write, save } = useSaving({
+    read: () => call('targets_get', { name }),
+    put: () => call('targets_put', { name, recipe_id: recipe }),
+    onSaved: () => navigate(paths.target(name)),
   });
-  const submit = () => create.mutate(undefined, { onSuccess: () => void navigate(paths.target(name)) });
   return (
     <Dialog title="New target" onClose={onClose}>
-      <Form submit="Create" write={create} onSubmit={submit} onCancel={onClose}>
+      <Form submit="Create" write={write} onSubmit={save} onCancel={onClose}>
         <Field
           label="Name"
           hint="A type and an id, such as site:42. Work that has no subject is a queue, such as queue:backups."

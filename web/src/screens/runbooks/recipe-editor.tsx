@@ -1,42 +1,34 @@
-import { useMutation } from '@tanstack/react-query';
 import { diffLines } from 'diff';
 import { useState } from 'react';
 import { useNavigate } from 'react-router';
-import { useWrite } from '../../api';
-import { Card, Code, Field, Form } from '../../components';
+import { call } from '../../api';
+import { Card, Code, Field, Form, useSaving } from '../../components';
 import { ChecklistEditor } from './checklist-editor';
-import { assertUnused } from './name-check';
 import { POLICIES, RECIPES } from './places';
 import { draftOf, inputOf, linesOf, type Recipe } from './recipe-draft';
 
-/** Without `latest`, it makes a new recipe. */
-export function RecipeEditor({ latest }: { latest?: Recipe }) {
+/** Without `stored`, it makes a new recipe. */
+export function RecipeEditor({ stored }: { stored?: Recipe }) {
   const navigate = useNavigate();
-  const [seen, setSeen] = useState(latest);
-  const [draft, setDraft] = useState(() => draftOf(latest));
-  const put = useWrite('recipes_put');
-  const save = useMutation({
-    mutationFn: async () => {
-      if (!seen) await assertUnused('recipes_get', draft.name);
-      await put.mutateAsync({ ...inputOf(draft), expected_revision: seen?.revision });
-    },
-  });
+  const [draft, setDraft] = useState(() => draftOf(stored));
   const leave = () => void navigate(RECIPES.to);
+  const { write, save, conflict } = useSaving({
+    stored,
+    read: () => call('recipes_get', { name: draft.name }),
+    put: (expected_revision) => call('recipes_put', { ...inputOf(draft), expected_revision }),
+    onSaved: leave,
+    showChanges: (before, after) => <Code label="Their changes">{changesBetween(before, after)}</Code>,
+  });
   const bind = (field: Exclude<keyof typeof draft, 'steps'>) => ({
     value: draft[field],
     onChange: ({ target }: { target: { value: string } }) => setDraft({ ...draft, [field]: target.value }),
   });
-  const overtaken = seen && latest && latest.revision !== seen.revision && (save.isIdle || save.isError);
-  const acknowledge = () => {
-    setSeen(latest);
-    save.reset();
-  };
 
   return (
-    <Form submit="Save" write={save} onSubmit={() => save.mutate(undefined, { onSuccess: leave })} onCancel={leave}>
+    <Form submit="Save" write={write} onSubmit={save} onCancel={leave}>
       <Card>
         <div className="fields">
-          {!seen && (
+          {!stored && (
             <Field label="Name" hint="Letters, digits, dots and dashes, such as backup.verify.">
               <input required {...bind('name')} />
             </Field>
@@ -62,17 +54,7 @@ export function RecipeEditor({ latest }: { latest?: Recipe }) {
         </Field>
       </Card>
       <ChecklistEditor steps={draft.steps} onChange={(steps) => setDraft({ ...draft, steps })} />
-      {overtaken && (
-        <Card title="Changed since you began">
-          <Code label="Their changes">{changesBetween(seen, latest)}</Code>
-          <div className="row">
-            <p className="grow">Copy over what you want to keep. Once you confirm, saving replaces their version.</p>
-            <button type="button" onClick={acknowledge}>
-              I have seen this
-            </button>
-          </div>
-        </Card>
-      )}
+      {conflict}
     </Form>
   );
 }

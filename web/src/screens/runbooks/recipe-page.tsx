@@ -1,6 +1,5 @@
 import { useRead } from '../../api';
-import { Loaded, Page } from '../../components';
-import { DeleteButton } from './delete-button';
+import { DeleteButton, Loaded, Page } from '../../components';
 import { RECIPES } from './places';
 import { RecipeEditor } from './recipe-editor';
 
@@ -22,13 +21,13 @@ export function RecipePage({ name }: { name: string }) {
       parent={RECIPES}
       actions={
         latest && (
-          <DeleteButton op="recipes_delete" name={name} after={RECIPES.to}>
+          <DeleteButton kind="recipe" name={name} after={RECIPES.to}>
             This cannot be undone. A recipe that a target follows cannot be deleted.
           </DeleteButton>
         )
       }
     >
-      <Loaded query={{ data: latest, error, refetch }}>{(recipe) => <RecipeEditor latest={recipe} />}</Loaded>
+      <Loaded query={{ data: latest, error, refetch }}>{(recipe) => <RecipeEditor stored={recipe} />}</Loaded>
     </Page>
   );
 }

@@ -1,8 +1,7 @@
 import { Link } from 'react-router';
 import { useRead, type Reply } from '../../api';
-import { Badge, Card, Empty, Facts, Loaded, Markdown, Page, paths } from '../../components';
+import { Badge, Card, DeleteButton, Empty, Facts, Loaded, Markdown, Page, paths } from '../../components';
 import { useSession } from '../../shell/session';
-import { DeleteButton } from './delete-button';
 import { Month } from './month';
 import { POLICIES, RecipeName, TARGETS } from './places';
 import { isRetryable, StartButton } from './start-button';
@@ -46,7 +45,7 @@ function Actions({ target, last, recent }: { target: string; last: Runbook['last
   return (
     <>
       {can('admin') && (
-        <DeleteButton op="targets_delete" name={target} after={TARGETS.to}>
+        <DeleteButton kind="target" name={target} after={TARGETS.to}>
           Its runs and its own edits go with it. The audit trail keeps their events.
         </DeleteButton>
       )}

@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { ApiError, call } from '../../api';
-import { Loaded, Markdown, Page, paths } from '../../components';
+import { CommandTraits, Loaded, Markdown, Page, paths } from '../../components';
 import { useSession } from '../../shell/session';
-import { Traits } from './parts';
+import {} from './parts';
 import { Runner } from './runner';
 
 export function CommandPage({ unit, name }: { unit: string; name: string }) {
@@ -13,7 +13,7 @@ export function CommandPage({ unit, name }: { unit: string; name: string }) {
     <Page
       title={data?.command.command ?? name}
       parent={{ to: paths.unit(unit), label: data?.unit ?? unit }}
-      meta={data && <Traits command={data.command} />}
+      meta={data && <CommandTraits command={data.command} />}
     >
       <Loaded query={query}>
         {(found) => (

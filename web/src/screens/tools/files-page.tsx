@@ -1,9 +1,19 @@
 import { useState } from 'react';
 import { send, useList, type Reply } from '../../api';
-import { Card, DownloadButton, fileSize, ListTable, Page, Time, useFilters, type Column } from '../../components';
+import {
+  Card,
+  ConfirmDialog,
+  DownloadButton,
+  fileSize,
+  ListTable,
+  Page,
+  Time,
+  useFilters,
+  type Column,
+} from '../../components';
 import { useSession } from '../../shell/session';
-import { DeleteDialog, UploadDialog } from './file-dialogs';
 import { Search, ToolTabs } from './parts';
+import { UploadDialog } from './upload-dialog';
 
 export function FilesPage() {
   const canWrite = useSession().can('files:write');
@@ -49,7 +59,17 @@ export function FilesPage() {
         <ListTable label="Files" list={list} columns={columns} empty={empty} />
       </Card>
       {uploading && <UploadDialog onClose={() => setUploading(false)} />}
-      {deleting !== undefined && <DeleteDialog path={deleting} onClose={() => setDeleting(undefined)} />}
+      {deleting !== undefined && (
+        <ConfirmDialog
+          title={`Delete ${deleting}?`}
+          submit="Delete"
+          op="files_delete"
+          input={{ path: deleting }}
+          onClose={() => setDeleting(undefined)}
+        >
+          <p>This cannot be undone.</p>
+        </ConfirmDialog>
+      )}
     </Page>
   );
 }

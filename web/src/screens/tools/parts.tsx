@@ -1,26 +1,9 @@
 import { useEffect, useRef } from 'react';
 import type { Reply } from '../../api';
-import { Badge, Tabs, type Tone } from '../../components';
+import { Tabs } from '../../components';
 
 export type ListedCommand = NonNullable<Reply<'tool_list'>['commands']>[number];
 export type Command = Extract<ListedCommand, { effect: string }>;
-
-const EFFECTS: Record<Command['effect'], [Tone, string]> = {
-  read: ['plain', 'reads'],
-  additive: ['info', 'adds'],
-  overwrite: ['warn', 'overwrites'],
-  destructive: ['bad', 'destroys'],
-};
-
-export function Traits({ command }: { command: Command }) {
-  const [tone, effect] = EFFECTS[command.effect];
-  return (
-    <span>
-      <Badge tone={tone}>{effect}</Badge> {command.external && <Badge>external</Badge>}{' '}
-      {command.needs_approval && <Badge tone="info">needs approval</Badge>}
-    </span>
-  );
-}
 
 export function ToolTabs({ current }: { current: 'units' | 'files' }) {
   const tabs = [

@@ -4,13 +4,29 @@ import { Card, ListTable, Page, paths, State, Table, Time, useFilters, type Colu
 import { useOwnRequests, type OwnRequest } from './own-requests';
 import { Search, ToolTabs } from './parts';
 
+const SHOWN_COMMANDS = 12;
+
 const UNITS: Column<NonNullable<Reply<'tool_list'>['units']>[number]>[] = [
   { head: 'Unit', cell: ({ unit }) => <Link to={paths.unit(unit)}>{unit}</Link> },
-  { head: 'Summary', kind: 'wide', cell: ({ summary }) => summary },
   {
-    head: 'Commands granted',
-    kind: 'minor',
-    cell: ({ granted, not_granted }) => `${granted.length} of ${granted.length + not_granted.length}`,
+    head: 'Summary and commands',
+    kind: 'wide',
+    cell: ({ unit, summary, granted, not_granted }) => (
+      <>
+        <p>{summary}</p>
+        <div className="row unit-commands">
+          {granted.slice(0, SHOWN_COMMANDS).map((command) => (
+            <Link key={command} className="badge" to={paths.unit(unit, command)}>
+              {command}
+            </Link>
+          ))}
+          {granted.length > SHOWN_COMMANDS && (
+            <span className="muted small">and {granted.length - SHOWN_COMMANDS} more</span>
+          )}
+          {not_granted.length > 0 && <span className="muted small">({not_granted.length} not granted)</span>}
+        </div>
+      </>
+    ),
   },
 ];
 

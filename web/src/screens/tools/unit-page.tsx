@@ -1,7 +1,7 @@
 import { Link } from 'react-router';
 import { useList, useRead } from '../../api';
-import { Card, ListTable, Markdown, Page, paths, useFilters, type Column } from '../../components';
-import { Search, Traits, type ListedCommand } from './parts';
+import { Card, CommandTraits, ListTable, Markdown, Page, paths, useFilters, type Column } from '../../components';
+import { Search, type ListedCommand } from './parts';
 
 export function UnitPage({ unit }: { unit: string }) {
   const [{ query }, setFilters] = useFilters('query');
@@ -18,7 +18,7 @@ export function UnitPage({ unit }: { unit: string }) {
       cell: (row) =>
         'summary' in row ? <Markdown>{row.summary}</Markdown> : <span className="muted">Not granted to you.</span>,
     },
-    { head: 'Effect', cell: (row) => 'effect' in row && <Traits command={row} /> },
+    { head: 'Effect', cell: (row) => 'effect' in row && <CommandTraits command={row} /> },
   ];
   return (
     <Page title={about?.unit ?? unit} parent={{ to: '/tools', label: 'Tools' }}>

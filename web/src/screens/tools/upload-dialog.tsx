@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { useRead, useWrite } from '../../api';
+import { useRead } from '../../api';
 import { Dialog, Field, Form } from '../../components';
 import { useUpload } from './upload';
 
@@ -26,18 +26,6 @@ export function UploadDialog({ onClose }: { onClose: () => void }) {
         <Field label="Path" hint={replaces ? 'A file has this path already.' : 'Such as in/goods.jsonl.'}>
           <input required value={path} onChange={({ target }) => setTyped(target.value)} />
         </Field>
-      </Form>
-    </Dialog>
-  );
-}
-
-export function DeleteDialog({ path, onClose }: { path: string; onClose: () => void }) {
-  const remove = useWrite('files_delete');
-  const submit = () => remove.mutate({ path }, { onSuccess: onClose });
-  return (
-    <Dialog title={`Delete ${path}?`} onClose={onClose}>
-      <Form submit="Delete" danger write={remove} onSubmit={submit} onCancel={onClose}>
-        <p>This cannot be undone.</p>
       </Form>
     </Dialog>
   );
