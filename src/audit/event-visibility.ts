@@ -20,10 +20,13 @@ export class EventVisibility implements OnModuleInit {
     const { principal, profile } = call.caller;
     if (profile.has('audit:all')) return 'true';
     const lanes = (await this.readableLanes(call)).map(({ lane_uuid }) => lane_uuid);
-    return `NOT concealed AND (
-      subject ->> 'lane_uuid' = ANY(${sql.add(lanes)})
-      OR subject ->> 'target' LIKE ANY(${sql.add(profile.grants.targets.map(toLikePattern))})
-      OR (actor ->> 'principal' = ${sql.add(principal)} AND profile_id = ${sql.add(profile.id)}))`;
+    const ways = [
+      `subject ->> 'lane_uuid' = ANY(${sql.add(lanes)})`,
+      // One by one, because no index serves LIKE ANY, and a profile that sees little would read the whole trail.
+      ...profile.grants.targets.map((pattern) => `subject ->> 'target' LIKE ${sql.add(toLikePattern(pattern))}`),
+      `actor ->> 'principal' = ${sql.add(principal)} AND profile_id = ${sql.add(profile.id)}`,
+    ];
+    return `NOT concealed AND (${ways.join(' OR ')})`;
   }
 
   /** A lane's uuid from its name. Any other text is taken as a uuid, so a hidden lane matches what a missing one does. */

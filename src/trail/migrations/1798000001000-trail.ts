@@ -1,5 +1,16 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
+const subject = (key: string) => `subject ->> '${key}'`;
+
+/**
+ * The planner ignores what it could learn from a partial index, so each has statistics of its own. Without them it takes
+ * a rare value for a common one, and walks the whole trail in order.
+ */
+const indexOn = (name: string, expression: string, operators = '') => `
+  CREATE INDEX audit_events_${name} ON audit_events ((${expression}) ${operators}, position)
+    WHERE ${expression} IS NOT NULL;
+  CREATE STATISTICS audit_events_${name} ON (${expression}) FROM audit_events;`;
+
 export class Trail1798000001000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
@@ -29,18 +40,18 @@ export class Trail1798000001000 implements MigrationInterface {
         prev_hash text NOT NULL,
         hash text NOT NULL
       );
-      CREATE UNIQUE INDEX audit_events_position ON audit_events (position);
+      -- With "at", a list skips the events after a time without reading them.
+      CREATE INDEX audit_events_position ON audit_events (position, at);
+      -- Only a constraint. On the bare column, the planner would walk it in preference to every index that filters.
+      CREATE UNIQUE INDEX audit_events_position_once ON audit_events ((position + 0));
       CREATE UNIQUE INDEX audit_events_id ON audit_events (event_id);
       CREATE INDEX audit_events_type ON audit_events (type, position);
-      CREATE INDEX audit_events_at ON audit_events (at);
+      CREATE INDEX audit_events_at ON audit_events (at) INCLUDE (outcome);
       CREATE INDEX audit_events_principal ON audit_events ((actor ->> 'principal'), position);
-      CREATE INDEX audit_events_not_ok ON audit_events (position) WHERE outcome <> 'ok';
-      ${['lane_uuid', 'target', 'sr_id', 'run_id', 'call_id', 'parent_call_id']
-        .map(
-          (key) => `CREATE INDEX audit_events_${key} ON audit_events ((subject ->> '${key}'), position)
-                    WHERE subject ->> '${key}' IS NOT NULL;`,
-        )
-        .join('\n')}
+      CREATE INDEX audit_events_not_ok ON audit_events (outcome, position) WHERE outcome <> 'ok';
+      ${['lane_uuid', 'sr_id', 'run_id', 'call_id', 'parent_call_id'].map((key) => indexOn(key, subject(key))).join('')}
+      ${['unit', 'command'].map((key) => indexOn(key, `lower(${subject(key)})`)).join('')}
+      ${indexOn('target', subject('target'), 'text_pattern_ops')}
 
       CREATE VIEW audit_trail AS
         SELECT * FROM audit_events
