@@ -34,6 +34,7 @@ export default async function kill(context) {
     server = await serve(context);
     startsMs.push(Math.round(server.startMs));
     load.sendTo(server);
+    if (round % 10 === 9) console.log(`  ${round + 1} of ${kills} kills`);
   }
 
   startsMs.sort((a, b) => a - b);

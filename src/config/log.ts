@@ -1,14 +1,23 @@
 import { Injectable } from '@nestjs/common';
-import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
-import pretty from 'pino-pretty';
+import { pino, stdTimeFunctions, type DestinationStream, type Logger } from 'pino';
+import { prettyFactory } from 'pino-pretty';
 import { describeError, showError } from './logged-error.js';
 import { Settings } from './settings.js';
 
 /** Put a caught error under `err`. Never pass content, arguments or secrets. */
 export type LogFields = Record<string, unknown>;
 
-const STANDARD_ERROR = 2;
-const FOR_PEOPLE = { destination: STANDARD_ERROR, sync: true, singleLine: true, customPrettifiers: { err: showError } };
+const FOR_PEOPLE = { singleLine: true, customPrettifiers: { err: showError } };
+
+/** Not pino's own destination: on a full disk that one tries for ever, and blocks the process. */
+function standardError(format = (line: string) => line): DestinationStream {
+  process.stderr.off('error', dropLine).on('error', dropLine);
+  return { write: (line) => process.stderr.write(format(line)) };
+}
+
+function dropLine(): void {
+  // There is nowhere to report it, and the next line tries again.
+}
 
 @Injectable()
 export class Log {
@@ -24,7 +33,7 @@ export class Log {
         formatters: { level: (level) => ({ level }) },
         serializers: { err: (error: unknown) => (error === undefined ? error : describeError(error)) },
       },
-      forPeople ? pretty(FOR_PEOPLE) : destination(STANDARD_ERROR),
+      standardError(forPeople ? prettyFactory(FOR_PEOPLE) : undefined),
     );
   }
 

@@ -1,6 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createProgram } from '../../src/cli/program.js';
+import { packageFile } from '../../src/kernel/index.js';
 import { folderWith, purser, serve, storageEnv } from '../support/command.js';
 
 it('describes every command and flag in its help', () => {
@@ -33,6 +35,26 @@ it('says in one line that a database cannot be reached, without its password', a
     expect.stringMatching(/^purser: The database cannot be opened: .*ECONNREFUSED.*\n$/),
   ]);
   expect(stderr).not.toContain('hunter2');
+});
+
+(existsSync('/dev/full') ? it : it.skip)('runs on, and can end, when its log is on a full disk', () => {
+  const script = `
+    const { Log } = await import(${JSON.stringify(packageFile('dist/config/log.js'))});
+    for (const format of ['json', 'pretty']) {
+      new Log({ log: { format, level: 'info' } }).error('The disk is full.');
+      await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+    console.log('alive');`;
+  const fullDisk = openSync('/dev/full', 'w');
+
+  const { status, stdout } = spawnSync(process.execPath, ['--input-type=module', '--eval', script], {
+    stdio: ['ignore', 'pipe', fullDisk],
+    timeout: 30_000,
+    killSignal: 'SIGKILL',
+  });
+
+  closeSync(fullDisk);
+  expect([status, String(stdout)]).toEqual([0, 'alive\n']);
 });
 
 it('refuses a plugin that would load a second copy of Purser', async () => {
