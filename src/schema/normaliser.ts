@@ -79,7 +79,7 @@ export class Normaliser {
       else if (field && field === schema.additionalProperties) {
         setOwn(result, this.text(key, UNDECLARED), this.child(key, value, field));
       } else if (value !== undefined && !(field && meansAbsent(key, value, field, schema))) {
-        const isNumberedRevision = key.endsWith('revision') && field?.type === 'string' && Number.isSafeInteger(value);
+        const isNumberedRevision = Number.isSafeInteger(value) && field?.type === 'string' && key.endsWith('revision');
         setOwn(result, key, isNumberedRevision ? JSON.stringify(value) : this.child(key, value, field));
       }
     }
@@ -104,9 +104,10 @@ export class Normaliser {
 
 /** Clients that must fill every field send `null`, or `""` where no real value could be empty. */
 function meansAbsent(key: string, value: unknown, field: JsonSchema, parent: JsonSchema): boolean {
+  if (value !== null && value !== '') return false;
   const required = parent.required?.includes(key) ?? false;
   if (value === null) return typeof field.type === 'string' || !required;
-  if (value !== '' || required) return false;
+  if (required) return false;
 
   const type = field['x-publish']?.type ?? field.type;
   if (type === 'array' || type === 'object') return true;

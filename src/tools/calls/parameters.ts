@@ -117,7 +117,8 @@ export class Parameters {
     if (schema.items?.additionalProperties === false && columns?.some((column) => !allowed.includes(column))) {
       throw invalidArguments({ field: `${field}.columns`, rule: 'enum', allowed });
     }
-    const rows = await ValidRows.check(source, (row) => read(pickColumns(row, columns), limits, field), call.signal);
+    const options = { signal: call.signal, readAhead: !Array.isArray(from) && !from.content.readsByQuery };
+    const rows = await ValidRows.check(source, (row) => read(pickColumns(row, columns), limits, field), options);
     const { minItems = 0, maxItems = Infinity } = schema;
     if (rows.count < minItems) throw invalidArguments({ field, rule: 'min', limit: minItems });
     if (rows.count > maxItems) throw invalidArguments({ field, rule: 'max', limit: maxItems });

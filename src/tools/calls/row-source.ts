@@ -1,7 +1,10 @@
+import { Readable } from 'node:stream';
 import { invalidArguments, isJsonObject, PurserError, type FieldProblem } from '../../kernel/index.js';
 import type { RowStream } from '../registry/index.js';
 
 const DEFAULT_BATCH = 1000;
+/** A piece is about 64 KiB of a file, or one longer line. */
+const PIECES_AHEAD = 4;
 
 export interface Line {
   readonly line: number;
@@ -33,29 +36,36 @@ export function pickColumns(row: unknown, columns: readonly string[] | undefined
   return Object.fromEntries(columns.filter((name) => Object.hasOwn(row, name)).map((name) => [name, row[name]]));
 }
 
+export interface CheckOptions {
+  readonly signal: AbortSignal;
+  /** Whether the source may be read while the command is busy, which holds if reading it makes no query. */
+  readonly readAhead: boolean;
+}
+
 /** Rows that were all found valid. They are not kept, but read again from the same immutable bytes. */
 export class ValidRows<Row> implements RowStream<Row> {
   private constructor(
     private readonly source: LineSource,
     private readonly read: (value: unknown) => Row,
+    private readonly readAhead: boolean,
     readonly count: number,
   ) {}
 
-  static async check<Row>(source: LineSource, read: (value: unknown) => Row, signal: AbortSignal) {
+  static async check<Row>(source: LineSource, read: (value: unknown) => Row, { signal, readAhead }: CheckOptions) {
     let count = 0;
     for await (const lines of source()) {
       signal.throwIfAborted();
       for (const line of lines) atLine(line, read);
       count += lines.length;
     }
-    return new ValidRows(source, read, count);
+    return new ValidRows(source, read, readAhead, count);
   }
 
   async *batches(size = DEFAULT_BATCH): AsyncGenerator<Row[]> {
     let batch: Row[] = [];
-    for await (const lines of this.source()) {
-      for (const { value } of lines) {
-        if (batch.push(this.read(value)) < size) continue;
+    for await (const rows of this.pieces()) {
+      for (const row of rows) {
+        if (batch.push(row) < size) continue;
         yield batch;
         batch = [];
       }
@@ -64,6 +74,15 @@ export class ValidRows<Row> implements RowStream<Row> {
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Row> {
-    for await (const lines of this.source()) for (const { value } of lines) yield this.read(value);
+    for await (const rows of this.pieces()) for (const row of rows) yield row;
+  }
+
+  /** The next rows are parsed while the command waits for the database to store the last ones. */
+  private pieces(): AsyncIterable<Row[]> {
+    return this.readAhead ? Readable.from(this.parse(), { highWaterMark: PIECES_AHEAD }) : this.parse();
+  }
+
+  private async *parse(): AsyncGenerator<Row[]> {
+    for await (const lines of this.source()) yield lines.map(({ value }) => this.read(value));
   }
 }

@@ -2,6 +2,8 @@
 export interface Content {
   readonly size: number;
   readonly sha256: string;
+  /** Whether `read` uses the call's session, where it must not come between a command's own queries. */
+  readonly readsByQuery?: boolean;
   read(): AsyncIterable<Buffer>;
 }
 

@@ -65,6 +65,10 @@ export class StoredContent implements Content {
     this.size = snapshot.size;
   }
 
+  get readsByQuery(): boolean {
+    return this.snapshot.parts.some(({ inline, bytes }) => inline && !bytes);
+  }
+
   read(): AsyncIterable<Buffer> {
     return this.snapshot.read();
   }

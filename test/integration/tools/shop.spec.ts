@@ -51,7 +51,7 @@ it('streams a file in and out across batches', async () => {
 
   expect(tables.goods).toMatchObject({ rows: 10_001, sha256: sha256(text), complete: false });
   expect(tables.goods.head).toEqual(goods(Math.floor(2047 / jsonl(goods(1)).length)));
-  expect(time.queries).toBe(3);
+  expect(time.queries).toBe(6);
 });
 
 it('lets the last of two rows with one sku win, and undoes an import with an unknown currency', async () => {

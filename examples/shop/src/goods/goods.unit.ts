@@ -3,7 +3,7 @@ import { Attachment } from './attachment.entity.js';
 import { Good } from './good.entity.js';
 import { ImportGoods, ListGoods, Sku, type GoodRow } from './goods.params.js';
 
-const BATCH = 5000;
+const BATCH = 2000;
 
 const UPSERT = `
   INSERT INTO shop_goods AS old (sku, name, price, currency)
