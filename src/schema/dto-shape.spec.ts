@@ -61,6 +61,13 @@ it.each([
   expect(outcomeOf(Input, sent)).toEqual(meant);
 });
 
+it('lists the faults of an ordinary input, and stops at the first of a huge one', () => {
+  const steps = (count) => ({ steps: Array.from({ length: count }, () => ({})) });
+
+  expect(outcomeOf(Input, steps(3))).toHaveLength(3);
+  expect(outcomeOf(Input, steps(20_000))).toEqual([{ field: 'steps.0.text', rule: 'required' }]);
+});
+
 it.each([
   ['{"count":""}', 'count', 'type'],
   ['{"count":"0x10"}', 'count', 'type'],

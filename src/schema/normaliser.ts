@@ -15,6 +15,9 @@ export interface InputLimits {
   readonly batch_items: number;
 }
 
+/** In one refusal. */
+export const MOST_PROBLEMS = 20;
+
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const HANDLE = /(?:^|_)(?:id|cursor|revision)$/;
 const UNDECLARED: JsonSchema = {};
@@ -25,6 +28,8 @@ const UNDECLARED: JsonSchema = {};
  */
 export class Normaliser {
   readonly problems: FieldProblem[] = [];
+  /** How many values it has met. */
+  values = 0;
   private readonly keys: (string | number)[] = [];
 
   constructor(
@@ -33,6 +38,7 @@ export class Normaliser {
   ) {}
 
   normalise(sent: unknown, schema: JsonSchema): unknown {
+    this.values++;
     const value = coerce(sent, schema);
     if (typeof value === 'string') return this.text(value, schema);
     if (typeof value === 'number') return this.number(value, schema);
@@ -94,7 +100,7 @@ export class Normaliser {
   }
 
   private report(problem: Omit<FieldProblem, 'field'>): void {
-    this.problems.push({ field: this.path(), ...problem });
+    if (this.problems.length < MOST_PROBLEMS) this.problems.push({ field: this.path(), ...problem });
   }
 
   private path(): string {
