@@ -3,9 +3,14 @@ import type { SpanContext } from '@opentelemetry/api';
 import type { Settings } from '../config/index.js';
 import { Errors, invalidArguments, setOwn, tooLarge, type JsonObject } from '../kernel/index.js';
 import { callersSpan } from '../telemetry/index.js';
+import { HeapRoom } from './heap-room.js';
 
 /** A client that neither sends nor takes a byte for this long is dropped. */
 const STALLED_MS = 60_000;
+/** A body up to this size never waits for room. */
+const SMALL_BYTES = 64 * 1024;
+/** One for the process, as the heap is. */
+const heapRoom = new HeapRoom();
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** One HTTP request and its response, whichever framework accepted the connection. */
@@ -13,6 +18,7 @@ export class Exchange {
   /** The decoded parts of the path that the route names. */
   params: Readonly<Record<string, string | undefined>> = {};
   private hangUp?: AbortController;
+  private freeRoom?: () => void;
   private overdue = false;
   private readonly cancellable: AbortController[] = [];
   private readonly work: Promise<unknown>[] = [];
@@ -75,9 +81,12 @@ export class Exchange {
     return work;
   }
 
-  /** Resolves once all that was held has ended. */
-  async outlasting(): Promise<void> {
+  /** Waits until all that was held has ended, and lets go of the rest. */
+  async end(): Promise<void> {
+    // A reply that is never read would keep its connection and its memory.
+    if (this.request.socket.writableLength > 0) this.response.once('close', this.watchForStall());
     await Promise.allSettled(this.work);
+    this.freeRoom?.();
   }
 
   /** A repeated key gives a list. `URLSearchParams` would replace broken text without a word. */
@@ -95,6 +104,7 @@ export class Exchange {
   async json(): Promise<unknown> {
     const body = await this.body();
     if (body.length === 0) return undefined;
+    if (body.length > SMALL_BYTES) this.freeRoom = await heapRoom.take(body.length, this.signal());
     try {
       return JSON.parse(utf8.decode(body));
     } catch {
@@ -107,7 +117,10 @@ export class Exchange {
     const { socket } = this.request;
     const drop = () => socket.destroy();
     socket.setTimeout(STALLED_MS).on('timeout', drop);
-    return () => socket.off('timeout', drop).setTimeout(0);
+    return () => {
+      // Once a response is out, Node has set the time for which the connection may stay idle.
+      if (socket.off('timeout', drop).timeout === STALLED_MS) socket.setTimeout(0);
+    };
   }
 
   send(status: number, type: string, body: string | Buffer, headers: OutgoingHttpHeaders = {}): void {

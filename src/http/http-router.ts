@@ -70,11 +70,13 @@ export class HttpRouter implements OnModuleInit {
     if (!route) return undefined;
     const { path, params, handler } = route;
 
-    return () => {
+    const begin = () => {
       const exchange = new Exchange(request, response, path, url.slice(queryAt + 1), this.prefix, this.settings);
       exchange.params = withFinalSlash(params, path);
       this.underWay.add(exchange, this.serve(exchange, handler));
     };
+    // A pipelined request waits for its turn. Until its response has the socket, it would never hear of a hang-up.
+    return response.socket ? begin : () => response.once('socket', begin);
   }
 
   private find(method: (typeof METHODS)[number], wholePath: string) {
@@ -97,7 +99,7 @@ export class HttpRouter implements OnModuleInit {
       this.metrics.requestFailed(error.code);
       this.responder.fail(exchange, error);
     }
-    await exchange.outlasting();
+    await exchange.end();
     if (request.complete) return;
     request.resume();
     setTimeout(() => request.complete || request.destroy(), LINGER_MS).unref();

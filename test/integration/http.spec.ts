@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { request } from 'node:http';
+import { connect } from 'node:net';
 import { Injectable, Module } from '@nestjs/common';
 import { Action, CallContext } from 'purser';
 import { connectModern } from '../support/modern-client.js';
@@ -104,6 +106,50 @@ it('takes a URL with a full batch of ids, and refuses a longer one without losin
     body: { ok: false, error: 'invalid_arguments', fields: [{ field: 'request', rule: 'format' }] },
   });
   expect((await send('GET', '/api/v1/notes')).status).toBe(200);
+});
+
+describe('a connection', () => {
+  /** Sends the requests in one piece, and gives both ends. */
+  async function open(...paths) {
+    const { port } = new URL(server.url);
+    const accepted = once(server.app.getHttpServer(), 'request');
+    const client = connect(Number(port), '127.0.0.1').pause();
+    const rest = `HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer ${server.admin.key}\r\n\r\n`;
+    client.write(paths.map((path) => `GET ${path} ${rest}`).join(''));
+    const [{ socket }, response] = await accepted;
+    return { client, socket, response };
+  }
+
+  it('starts a pipelined call in its turn, so that a hang-up cancels it', async () => {
+    const { client } = await open('/api/v1/wait', '/api/v1/wait');
+    const first = await nextWaiting();
+    await server.admin.rest('GET /notes');
+    expect(waiting).toEqual([]);
+
+    first.finish();
+    const { signal } = await nextWaiting();
+    client.destroy();
+    await eventually(() => expect(signal.aborted).toBe(true));
+  });
+
+  it('may not stay idle for ever after a download', async () => {
+    const { client, socket, response } = await open('/api/v1/audit/export');
+    await once(response, 'close');
+    await server.admin.rest('GET /notes');
+
+    expect(socket.timeout).toBeGreaterThan(0);
+    client.destroy();
+  });
+
+  it('may not leave a reply unsent for ever', async () => {
+    const { client, socket } = await open('/api/v1/wait');
+    // More than the system takes, so the reply stays behind it.
+    socket.write(Buffer.alloc(32 * 1024 * 1024));
+    (await nextWaiting()).finish();
+
+    await eventually(() => expect(socket.timeout).toBe(60_000));
+    client.destroy();
+  });
 });
 
 it('serves the API docs with no key', async () => {
