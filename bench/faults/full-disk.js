@@ -28,7 +28,7 @@ async function underFileStore(context) {
   const load = await startLoad(context, server, { tolerated, callsASecond: 100 });
 
   await whileFull(context, load, disk, NO_ROOM);
-  assert((await server.call('e_write', { action: 'ingest', content: 'The database has room.' })).ok);
+  assert((await server.rest('PUT /lanes/spare', {})).ok, 'A write that needs no file was refused.');
   disk.makeRoom();
   await load.untilAllWorks();
   const figures = { refusals: load.failures.unavailable, ...(await reckon(server, load)) };
