@@ -1,16 +1,10 @@
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { NestFactory } from '@nestjs/core';
-import { ActionRegistry, Dispatcher, type ActionOptions, type Reply } from '../actions/index.js';
+import type { ActionOptions, Reply } from '../actions/index.js';
 import { explainRefusal } from '../config/index.js';
 import { isJsonObject, messageOf, PurserError, SetupError, tryParseJson, type JsonObject } from '../kernel/index.js';
-import { PurserModule } from '../purser.module.js';
-import { loadPlugins } from '../server/index.js';
+import type { Send } from './admin-on-database.js';
 import type { AdminFlags } from './options.js';
-import { settingsOf } from './settings-of.js';
 
 type Route = ActionOptions['route'];
-type Send = (route: Route, args: JsonObject) => Promise<Reply>;
 
 /** Calls an admin route, named as it is declared, and gives its reply. A refusal is thrown as a `PurserError`. */
 export type AdminClient = <Fields = JsonObject>(route: Route, args?: JsonObject) => Promise<Fields>;
@@ -27,36 +21,11 @@ export async function asAdmin(flags: AdminFlags, work: (client: AdminClient) => 
       return fields as Fields;
     });
   try {
-    await (flags.url === undefined ? onDatabase(flags, run) : run(overRest(flags.url)));
+    if (flags.url !== undefined) await run(overRest(flags.url));
+    // Imported only here, because loading the whole application takes longer than a call to a server.
+    else await (await import('./admin-on-database.js')).onDatabase(flags, run);
   } catch (error) {
     throw explainRefusal(error, (key) => key || 'The request');
-  }
-}
-
-async function onDatabase(flags: AdminFlags, run: (send: Send) => Promise<void>): Promise<void> {
-  const settings = settingsOf(flags);
-  if (settings.database.url === undefined && !existsSync(join(settings.data_dir, 'database'))) {
-    console.error(`purser: ${resolve(settings.data_dir)} has no database, so a new one is made. Did you mean --data?`);
-  }
-  // With no conf folder nothing is seeded, so a diff still finds what a start would add.
-  const options = { ...settings, conf_dir: undefined, log: { level: 'warn' }, plugins: await loadPlugins(settings) };
-  const app = await NestFactory.createApplicationContext(PurserModule.forRoot(options), {
-    abortOnError: false,
-    logger: false,
-  });
-  try {
-    const dispatcher = app.get(Dispatcher);
-    const { caller, origin } = await dispatcher.internalCall('cli');
-    await run(async (route, sent) => {
-      const action = app
-        .get(ActionRegistry)
-        .all()
-        .find((candidate) => candidate.route === route);
-      if (!action) throw new Error(`There is no route ${route}.`);
-      return (await dispatcher.dispatch({ credential: caller.credential, origin, sent, action })) as Reply;
-    });
-  } finally {
-    await app.close();
   }
 }
 

@@ -1,0 +1,39 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { NestFactory } from '@nestjs/core';
+import { ActionRegistry, Dispatcher, type ActionOptions, type Reply } from '../actions/index.js';
+import type { JsonObject } from '../kernel/index.js';
+import { PurserModule } from '../purser.module.js';
+import { loadPlugins } from '../server/index.js';
+import type { AdminFlags } from './options.js';
+import { settingsOf } from './settings-of.js';
+
+export type Send = (route: ActionOptions['route'], args: JsonObject) => Promise<Reply>;
+
+/** Starts the application with no port, and hands `run` a way to call its routes. */
+export async function onDatabase(flags: AdminFlags, run: (send: Send) => Promise<void>): Promise<void> {
+  const settings = settingsOf(flags);
+  if (settings.database.url === undefined && !existsSync(join(settings.data_dir, 'database'))) {
+    console.error(`purser: ${resolve(settings.data_dir)} has no database, so a new one is made. Did you mean --data?`);
+  }
+  // With no conf folder nothing is seeded, so a diff still finds what a start would add.
+  const options = { ...settings, conf_dir: undefined, log: { level: 'warn' }, plugins: await loadPlugins(settings) };
+  const app = await NestFactory.createApplicationContext(PurserModule.forRoot(options), {
+    abortOnError: false,
+    logger: false,
+  });
+  try {
+    const dispatcher = app.get(Dispatcher);
+    const { caller, origin } = await dispatcher.internalCall('cli');
+    await run(async (route, sent) => {
+      const action = app
+        .get(ActionRegistry)
+        .all()
+        .find((candidate) => candidate.route === route);
+      if (!action) throw new Error(`There is no route ${route}.`);
+      return (await dispatcher.dispatch({ credential: caller.credential, origin, sent, action })) as Reply;
+    });
+  } finally {
+    await app.close();
+  }
+}
