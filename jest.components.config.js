@@ -6,5 +6,4 @@ export default {
   roots: ['test/components', 'test/integration/vectors'],
   testPathIgnorePatterns: [],
   globalSetup: '<rootDir>/test/components/support/start-postgres.ts',
-  testTimeout: 300_000,
 };

@@ -25,6 +25,7 @@ export default {
   runtime: '<rootDir>/test/support/jest/runtime.cjs',
   testSequencer: '<rootDir>/test/support/jest/sequencer.cjs',
   setupFiles: ['<rootDir>/test/support/jest/setup.ts'],
-  testTimeout: 120_000,
+  // Ends a test that hangs. It is no measure of speed, so it leaves room for a busy machine.
+  testTimeout: 300_000,
   workerIdleMemoryLimit: '1GB',
 };

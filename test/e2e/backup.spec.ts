@@ -6,6 +6,7 @@ import { PurserDataSource } from '../../src/database/index.js';
 import { Catalog, VERSION } from '../../src/kernel/index.js';
 import { folderWith, purser, storageEnv } from '../support/command.js';
 import { ODD, oddConf } from '../support/odd-tables.js';
+import { onPostgres } from '../support/server.js';
 
 /** Works on a database that no server has open, and migrates nothing. */
 async function withSql(env, work) {
@@ -61,7 +62,8 @@ describe('purser restore', () => {
     return Buffer.concat([body, createHash('sha256').update(body).digest()]);
   };
 
-  it.each([
+  // These runs name no database, so they would be the very same on PostgreSQL.
+  (onPostgres ? it.skip : it).each([
     ['that is cut off', (bytes) => bytes.subarray(0, -100), /is damaged/],
     ['with a flipped byte', (bytes) => flipped(bytes, bytes.length >> 1), /is damaged/],
     ['that is none', () => 'name,price\n', /is not a Purser archive/],

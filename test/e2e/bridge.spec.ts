@@ -9,8 +9,6 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { packageFile } from '../../src/kernel/index.js';
 import { folderWith, PURSER, serve, SHOP_CONF, storageEnv } from '../support/command.js';
 
-jest.setTimeout(90_000);
-
 const ROWS = 3000;
 const good = (index) => ({ sku: `sku-${String(index).padStart(4, '0')}`, name: 'Good', price: index, currency: 'EUR' });
 const jsonl = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');

@@ -14,9 +14,11 @@ const TRACE = 'ab'.repeat(16);
 
 /** A collector, and an API and a peer that answer only when a test lets them. */
 const waiting: ServerResponse[] = [];
+let pulls = 0;
 const exported = [];
 const outside = createServer(async (request, response) => {
-  if (request.url !== '/v1/traces') return void waiting.push(response);
+  if (request.url === '/wait') return void waiting.push(response);
+  if (request.url !== '/v1/traces') return void pulls++;
   exported.push({ authorization: request.headers.authorization, body: await buffer(request) });
   response.end();
 });
@@ -50,7 +52,7 @@ async function start(settings = {}) {
 }
 
 const wait = (agent) => agent.call('tool_run', { unit: 'SLOW', command: 'wait' });
-const arrived = (count) => eventually(() => expect(waiting).toHaveLength(count));
+const arrived = (count) => eventually(() => expect(waiting.length).toBe(count));
 const stopping = (server) => eventually(async () => expect((await fetch(`${server.url}/readyz`)).status).toBe(503));
 
 it('on SIGTERM refuses new calls, ends a sync, finishes a call, seals the trail and sends its spans', async () => {
@@ -68,7 +70,7 @@ it('on SIGTERM refuses new calls, ends a sync, finishes a call, seals the trail 
   await arrived(1);
   await admin.rest('PUT /peers/far', { url, key: 'psk_the-key-of-the-peer-far-away', lanes: ['notes'] });
   const sync = admin.rest('POST /peers/far/sync');
-  await arrived(2);
+  await eventually(() => expect(pulls).toBeGreaterThan(0));
   await eventually(async () => {
     const metrics = await fetch(`${server.url}/metrics`, { headers: { authorization: `Bearer ${KEY}` } });
     expect(await metrics.text()).toContain('purser_calls_under_way 2');

@@ -3,6 +3,7 @@ import { packageFile } from '../../src/kernel/index.js';
 import { TestAgent } from '../../src/testing/test-agent.js';
 import { folderWith, runNode, serve, SHOP_CONF, storageEnv } from '../support/command.js';
 import { connectModern } from '../support/modern-client.js';
+import { onPostgres } from '../support/server.js';
 
 const GOODS = Array.from({ length: 250 }, (_, index) => ({
   sku: `sku-${String(index).padStart(3, '0')}`,
@@ -40,11 +41,14 @@ function inspector({ url, key }) {
   return { mcp: { listTools: () => run('--method', 'tools/list') }, call };
 }
 
-describe.each([
+const CLIENTS = [
   ['the official client', async (agent) => agent],
   ['the 2.x client on revision 2026-07-28', connectModern],
-  ["the Inspector's CLI", inspector],
-])('an agent reprices the shop, through %s', (_, connect) => {
+  // It speaks as the first does, so a second database would show nothing new.
+  ...(onPostgres ? [] : [["the Inspector's CLI", inspector]]),
+];
+
+describe.each(CLIENTS)('an agent reprices the shop, through %s', (_, connect) => {
   let server, admin, client, run, record, imported;
   const call = async (tool, args) => {
     const reply = await client.call(tool, args);

@@ -50,7 +50,7 @@ it("imports Purser's own document, and its commands work against a second Purser
     detail: { status: 404, code: 'not_found' },
   });
   expect((await run('GET /audit/export')).tables.rows.rows).toBeGreaterThan(paths.length);
-}, 120_000);
+});
 
 it('reads YAML as editors save it, fetches nothing, and replaces no file', async () => {
   const yaml = `openapi: 3.0\npaths:\n  /a: { get: {} }\n  /b: { $ref: '${api.origin}/b.yaml' }\n`;

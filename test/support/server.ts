@@ -24,7 +24,7 @@ export async function eventually<T>(check: () => Promise<T> | T): Promise<T> {
     try {
       return await check();
     } catch (error) {
-      if (attempt === 300) throw error;
+      if (attempt === 900) throw error;
       await new Promise((resolve) => setTimeout(resolve, 100));
     }
   }

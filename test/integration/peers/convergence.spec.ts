@@ -94,7 +94,7 @@ it('converges through random writes and cut-off pulls, loses no version, and let
   await fc.assert(fc.asyncProperty(steps, run), { seed: 4, numRuns: 6, endOnFailure: true });
 
   expect(Object.entries(seen).filter(([, count]) => count === 0)).toEqual([]);
-}, 120_000);
+});
 
 /** All that must be the same everywhere, once the site's own deletes, and no others, have been undone. */
 async function stateOf(site, lane, sr_ids, deletedHere) {

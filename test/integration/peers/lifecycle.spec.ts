@@ -76,7 +76,7 @@ it('misses nothing that a restored peer writes, and gives it back what it lost',
   } finally {
     await site.close();
   }
-}, 120_000);
+});
 
 it('pulls a peer of the conf folder on a timer while another hangs, and stops without waiting for it', async () => {
   const { lane, lane_uuid } = await sharedLane(there);

@@ -80,7 +80,7 @@ describe('with little room', () => {
       console.log(sha256);`);
 
     expect(reply).toMatchObject({ output: `${reply.tables.a.sha256}\n`, tables: { b: { rows: 50_000 } } });
-  }, 120_000);
+  });
 
   it('serves others beside an endless loop, which ends when its caller hangs up', async () => {
     const [agent, hangUp] = [await server.agent(GRANTS, 'looper'), new AbortController()];

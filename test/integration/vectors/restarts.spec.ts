@@ -38,7 +38,7 @@ it('catches up with what happened while it was off, stopped, on another model or
   await site.restart(endpoint.settings({ model: 'second' }));
   await site.reaches({ embedded: 2, waiting: 0 });
   expect(await (await site.writer('notes')).best('cash')).toBe(car);
-}, 120_000);
+});
 
 it("uses a plugin's embedder in place of the endpoint", async () => {
   class Local extends Embedder {

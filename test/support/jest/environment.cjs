@@ -1,5 +1,7 @@
 const { TestEnvironment } = require('jest-environment-node');
 
+/** The globals in which jest-circus keeps one file's listeners, `jest.setTimeout` and `jest.retryTimes`. */
+const FILE_STATE = ['EVENT_HANDLERS', 'TEST_TIMEOUT_SYMBOL', 'RETRY_TIMES'];
 let sandbox;
 
 /** One sandbox for all the spec files of a worker, so that the modules which runtime.cjs keeps stay usable. */
@@ -14,7 +16,6 @@ module.exports = class SharedEnvironment extends TestEnvironment {
     const { env } = this.global.process;
     for (const name of Object.keys(env)) delete env[name];
     Object.assign(env, process.env);
-    // jest-circus keeps its listeners here, and those of this file would report the tests of the next.
-    delete this.global[Symbol.for('EVENT_HANDLERS')];
+    for (const name of FILE_STATE) delete this.global[Symbol.for(name)];
   }
 };
