@@ -35,9 +35,15 @@ export class Completion {
 
   async complete(valid: ValidCall, output: Output): Promise<ToolRunReply> {
     const tables: [string, TableView][] = [];
-    // Calls that run at once take their files' locks in one order.
-    for (const table of output.tables.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
-      tables.push([table.name, await this.publish(valid, table)]);
+    try {
+      // Calls that run at once take their files' locks in one order.
+      for (const table of output.tables.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+        tables.push([table.name, await this.publish(valid, table)]);
+      }
+    } catch (error) {
+      // Or each retry in a full workspace would take more of the disk, until the sweep.
+      for (const { blob } of output.tables) await this.workspace.discard(blob);
+      throw error;
     }
     const { subject, data } = eventOf(valid);
     const hashes = Object.fromEntries(tables.map(([name, { rows, sha256 }]) => [name, { rows, sha256 }]));

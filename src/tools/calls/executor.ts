@@ -43,13 +43,14 @@ export class Executor {
     const { command_seconds, reply_bytes } = this.settings.limits;
     const supervisor = new Supervisor(command_seconds, cancelled, (thrown) => this.failure(valid, thrown));
     const context = this.contextOf(valid, files, supervisor.signal);
+    const staged: StagedTable[] = [];
     try {
       const { detail, tables } = await supervisor.watch(async () => {
         const result = await command.run(params.value, context);
         onReturn?.();
         return readResult(result ?? {}, reply_bytes / 2);
       });
-      const staged: StagedTable[] = [];
+
       for (const [name, table] of tables) {
         if (table instanceof WholeFile) {
           const blob = await this.workspace.stage(call, [table.bytes]);
@@ -63,6 +64,7 @@ export class Executor {
       return { detail, tables: staged, milliseconds: performance.now() - started, meter: context.db.meter };
     } catch (error) {
       supervisor.abort(error);
+      for (const { blob } of staged) await this.workspace.discard(blob);
       throw error;
     } finally {
       supervisor.end();

@@ -2,7 +2,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { Injectable } from '@nestjs/common';
 import type { CallContext } from '../../actions/index.js';
 import { PurserError } from '../../kernel/index.js';
-import { Workspace } from '../workspace/index.js';
+import { Workspace, type StagedBlob } from '../workspace/index.js';
 
 const REPLY_BYTES = 8 * 1024;
 const FILE = 'tables/script_run.output.txt';
@@ -23,14 +23,16 @@ export class ScriptOutput {
     // The decoder holds back a character that the cut would split.
     const output = new StringDecoder().write(printed.subarray(0, REPLY_BYTES));
     if (printed.length <= REPLY_BYTES) return { output };
+    let blob: StagedBlob | undefined;
     try {
-      const blob = await this.workspace.stage(call, [printed]);
-      const { ref } = await call.db.transaction(() => this.workspace.replace(call, FILE, blob));
-      return { output, output_file: { file: FILE, ref, sha256: blob.sha256 } };
+      const staged = (blob = await this.workspace.stage(call, [printed]));
+      const { ref } = await call.db.transaction(() => this.workspace.replace(call, FILE, staged));
+      return { output, output_file: { file: FILE, ref, sha256: staged.sha256 } };
     } catch (error) {
+      if (!(error instanceof PurserError)) throw error;
+      if (blob) await this.workspace.discard(blob);
       // The script has done its work. A full workspace must not make that look like a failure to retry.
-      if (error instanceof PurserError) return { output, output_lost: error.code };
-      throw error;
+      return { output, output_lost: error.code };
     }
   }
 }

@@ -4,9 +4,10 @@ import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { sha256 } from '../../../src/kernel/index.js';
 import { eventually, sql, useServer } from '../../support/server.js';
+import { LabPlugin } from '../tools/lab.plugin.js';
 import { blobFiles, get, LARGE, put, WRITER } from './support.js';
 
-const server = useServer({ limits: { file_bytes: 1_000_000, workspace_bytes: 1_500_000 } });
+const server = useServer({ plugins: [LabPlugin], limits: { file_bytes: 1_000_000, workspace_bytes: 1_500_000 } });
 
 /** A PUT whose path goes out as it is written, and whose body the test sends by hand. */
 function startUpload(agent, path: string, headers = {}) {
@@ -118,6 +119,18 @@ describe.each([
     expect(await replyTo(upload)).toMatchObject({ error, limit: expect.any(Number) });
     expect(blobFiles(server)).toEqual(before);
   });
+});
+
+it("keeps no table and no script's output that the workspace has no room for", async () => {
+  const agent = await server.agent({ scopes: ['tools:write', 'scripts:run'], commands: ['LAB.*'] });
+  for (const path of ['a', 'b']) await put(agent, path, Buffer.alloc(750_000));
+  const before = blobFiles(server);
+
+  const table = await agent.rest('POST /tools/LAB/echo', { params: { text: 'x'.repeat(LARGE) } });
+  const script = await agent.rest('POST /scripts', { code: `console.log('x'.repeat(${LARGE}))` });
+
+  expect([table.error, script.output_lost]).toEqual(['workspace_full', 'workspace_full']);
+  expect(blobFiles(server)).toEqual(before);
 });
 
 it('holds the quota against uploads at once, and frees it again', async () => {
