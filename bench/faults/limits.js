@@ -1,0 +1,47 @@
+// Input at and just past each limit, under a cap on memory: served at the limit, and quickly refused past it.
+import assert from 'node:assert/strict';
+import { Limits } from '../../dist/config/index.js';
+import { peakResidentMb } from '../support/process-use.js';
+import { setStage } from './inputs/stage.js';
+import * as sizes from './limits/sizes.js';
+import { GROUPS } from './limits/times.js';
+import { Trial } from './limits/trial.js';
+
+const HEAP_MB = 512;
+const MOST_RESIDENT_MB = { embedded: 2048, postgres: 1536 };
+const MiB = 2 ** 20;
+
+const isAboutWaiting = (line) => line.includes('timeout exceeded when trying to connect');
+
+export default async function limits(context) {
+  const file_bytes = Math.max(Math.round((new Limits().file_bytes / MiB) * context.scale), 64) * MiB;
+  const groups = [[{ file_bytes, workspace_bytes: file_bytes + MiB }, sizes], ...GROUPS];
+  const tried = groups.flatMap(([, cases]) => Object.keys(cases));
+  assert.deepEqual(tried.sort(), Object.keys(new Limits()).sort(), 'Each limit needs a case.');
+
+  const failures = [];
+  let peakMb = 0;
+  for (const [lowered, cases] of groups) {
+    const stage = await setStage(context, { limits: lowered, node: [`--max-old-space-size=${HEAP_MB}`] });
+    const { server } = stage;
+    await server.rest('POST /tools/SHOP_CURRENCY/add', { params: { code: 'EUR', name: 'Euro', rate: 1 } });
+    for (const [name, tryLimit] of Object.entries(cases)) {
+      const trial = new Trial(stage, await stage.keyFor(name), name, { ...new Limits(), ...lowered });
+      try {
+        await tryLimit(trial);
+        console.log(`  ${name}: ${trial}`);
+      } catch (error) {
+        failures.push(name);
+        console.error(`  ${name} does not hold.`, error, server.log().slice(-2000));
+      }
+      // That case has stopped the server.
+      if (name === 'shutdown_seconds') break;
+      await stage.assertSound({ expected: isAboutWaiting });
+      peakMb = Math.max(peakMb, Math.round(peakResidentMb(server.pid)));
+    }
+    await server.stop();
+  }
+  assert.deepEqual(failures, [], 'Limits that do not hold');
+  assert.ok(peakMb <= MOST_RESIDENT_MB[context.database], `It took ${peakMb} MB.`);
+  return { heapCapMb: HEAP_MB, peakResidentMb: peakMb };
+}

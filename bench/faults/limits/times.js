@@ -1,0 +1,103 @@
+// A case for each limit on a time or a rate.
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { eventually } from '../inputs/stage.js';
+import { rest } from '../inputs/wire.js';
+import { assertHas, times } from './trial.js';
+
+const SECONDS = 4;
+const [WITHIN_MS, PAST_MS] = [SECONDS * 500, 60_000];
+const reached = { reaching: SECONDS };
+
+const hold = (trial, ms) => trial.rest('POST /tools/PROBE/hold', { params: { ms } });
+const waitingScript = (key, ms) =>
+  rest(key, 'POST /scripts', { code: `await purser.run('MOCK', 'wait', { ms: ${ms} })` });
+
+async function command_seconds(trial) {
+  await trial.serves(hold(trial, WITHIN_MS));
+  await trial.refuses(hold(trial, PAST_MS), { error: 'command_timeout', ...trial.named }, reached);
+}
+
+async function script_seconds(trial) {
+  await trial.serves(
+    trial.rest('POST /scripts', { code: `for (const end = Date.now() + ${WITHIN_MS}; Date.now() < end; );` }),
+  );
+  await trial.refuses(
+    trial.rest('POST /scripts', { code: 'for (;;);' }),
+    { error: 'script_limit', ...trial.named },
+    reached,
+  );
+}
+
+/** Scripts that never end fill the slots, and then fill them again. The rest have waited too long by then. */
+async function scripts_at_once({ stage, key, limit, named }) {
+  const keys = [key, await stage.keyFor('second')];
+  let most = 0;
+  const count = () => (most = Math.max(most, stage.mock.waiting));
+  stage.mock.on('request', count);
+  const answers = await Promise.all(times(3 * limit, (index) => stage.send(waitingScript(keys[index % 2], PAST_MS))));
+  assert.equal(most, limit, 'The most scripts that ran at once');
+  assertHas(answers.find(({ reply }) => reply.exceeded === 'running_scripts')?.reply ?? {}, named);
+}
+
+async function database_wait_seconds(trial) {
+  const { stage } = trial;
+  const connections = stage.database === 'embedded' ? 1 : 16;
+  const write = () => trial.rest('POST /records', { content: 'It waits.' });
+  const whileHeld = async (ms, work) => {
+    const holding = trial.serves(...times(connections, () => hold(trial, ms)));
+    await Promise.all([holding, sleep(1000).then(work)]);
+  };
+  await whileHeld(WITHIN_MS, () => trial.serves(write()));
+  const before = await stage.probe('tables');
+  await whileHeld(4 * SECONDS * 1000, async () => {
+    const { reply, ms } = await stage.send(write());
+    assertHas(reply, { error: 'unavailable' });
+    assert.ok(ms < 1.5 * SECONDS * 1000, `The refusal took ${Math.round(ms)} ms.`);
+    trial.slowestRefusalMs = ms;
+  });
+  assert.deepEqual(await stage.probe('tables'), before);
+}
+
+async function requests_per_second(trial) {
+  const burst = 2 * trial.limit;
+  const began = performance.now();
+  await trial.serves(...times(burst, () => trial.rest('GET /tools')));
+  const answers = await Promise.all(
+    times(20 * burst, () =>
+      trial.stage.send(trial.rest('POST /records', { content: 'One more.', properties: ['for:pacing'] })),
+    ),
+  );
+  const earned = ((performance.now() - began) / 1000) * trial.limit;
+  const refused = answers.filter(({ reply }) => !reply.ok);
+  const served = answers.length - refused.length;
+  assert.ok(refused.length > 0 && served <= earned, `${served} calls were served past the burst.`);
+  for (const { reply } of refused) assertHas(reply, { error: 'rate_limited', ...trial.named });
+  trial.slowestRefusalMs = Math.max(...refused.map(({ ms }) => ms));
+  await sleep(Math.max(...refused.map(({ reply }) => reply.retry_after_ms)));
+  assertHas((await trial.serves(trial.rest('GET /records/count?match=for:pacing')))[0], { count: served });
+}
+
+async function shutdown_seconds(trial) {
+  const { server, mock, send } = trial.stage;
+  const calls = [WITHIN_MS, PAST_MS].map((ms) => send(trial.rest('POST /tools/MOCK/wait', { params: { ms } })));
+  await eventually(() => assert.equal(mock.waiting, 2));
+  await server.stop();
+  const [within, past] = await Promise.all(calls);
+  assertHas(within.reply, { ok: true });
+  assertHas(past.reply, { error: 'cancelled' });
+  assert.ok(past.ms < 2 * SECONDS * 1000, `The call was cancelled after ${Math.round(past.ms)} ms.`);
+  [trial.slowestServedMs, trial.slowestRefusalMs] = [within.ms, past.ms];
+}
+
+/** Cases that can share a server, after the settings that it needs. */
+export const GROUPS = [
+  [
+    { command_seconds: SECONDS, requests_per_second: 5 },
+    { command_seconds, requests_per_second },
+  ],
+  [
+    { script_seconds: SECONDS, database_wait_seconds: SECONDS, shutdown_seconds: SECONDS },
+    { script_seconds, scripts_at_once, database_wait_seconds, shutdown_seconds },
+  ],
+];
