@@ -33,7 +33,7 @@ export default {
           '^src/tools/jsonl/',
           '^src/audit/verifier/',
           '^src/trail/envelope\\.ts$',
-          '/(line-page|workspace\\.errors)\\.ts$',
+          '/(file-reference|line-page|workspace\\.errors)\\.ts$',
           'worker\\.ts$',
         ],
       },

@@ -4,7 +4,7 @@ import { BadArchive, CHECKSUM_BYTES, damaged, MAGIC } from './archive.js';
 
 const CHUNK_BYTES = 1024 * 1024;
 
-/** Unlike a stream's, its early end leaves the file open for another pass. */
+/** Unlike a read stream, it leaves the file open when its reader stops early, so that the file can be read again. */
 export async function* readRange(file: FileHandle, start: number, end: number): AsyncGenerator<Buffer> {
   for (let position = start; position < end;) {
     const length = Math.min(CHUNK_BYTES, end - position);
@@ -15,7 +15,7 @@ export async function* readRange(file: FileHandle, start: number, end: number): 
   }
 }
 
-/** Interprets nothing, so that a changed byte is never taken for a length, a version or a row. */
+/** Checks the checksum before anything is parsed, so that a changed byte is never taken for a length or a row. */
 export async function checkArchive(file: FileHandle, size: number, onRead: (bytes: number) => void): Promise<void> {
   const bytesAt = async (position: number, length: number) =>
     (await file.read(Buffer.alloc(length), 0, length, position)).buffer;

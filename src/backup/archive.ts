@@ -3,10 +3,10 @@ import { createHash } from 'node:crypto';
 import { SetupError } from '../kernel/index.js';
 import { ByteReader } from './byte-reader.js';
 
-export const FORMAT = 1;
+const FORMAT = 1;
 export const MAGIC = 'purser-backup ';
 export const CHECKSUM_BYTES = 32;
-export const OPENING = Buffer.from(`${MAGIC}${FORMAT}\n`);
+const OPENING = Buffer.from(`${MAGIC}${FORMAT}\n`);
 
 export const Kind = { manifest: 'M', table: 'T', rows: 'R', blob: 'B', bytes: 'D', end: 'E' } as const;
 
@@ -38,7 +38,7 @@ export interface BlobHead {
   readonly sha256: string;
 }
 
-/** Its message goes on from the archive's name. */
+/** Its message has no subject, as in `is damaged`. The command puts the archive's name before it. */
 export class BadArchive extends SetupError {}
 
 export const damaged = () => new BadArchive('is damaged: it is cut off, or its bytes have changed.');

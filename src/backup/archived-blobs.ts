@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Installation, type Session } from '../database/index.js';
-import { messageOf, Providers, SetupError } from '../kernel/index.js';
+import { messageOf, Providers, SetupError, sha256OfStream } from '../kernel/index.js';
 import { BlobStore, LargeBlobs } from '../tools/index.js';
 import { damaged, frame, Kind, type BlobHead } from './archive.js';
 import { inBatches } from './rows.js';
@@ -32,7 +31,7 @@ export class ArchivedBlobs {
     const { large } = this;
     let started = false;
     try {
-      for await (const chunk of large.read({ ...blob, inline: false, bytes: null })) {
+      for await (const chunk of large.read(blob)) {
         if (!started) yield frame(Kind.blob, blob);
         started = true;
         yield frame(Kind.bytes, chunk);
@@ -53,13 +52,7 @@ export class ArchivedBlobs {
   }
 
   private async isStored(blob: BlobHead): Promise<boolean> {
-    const hash = createHash('sha256');
-    try {
-      for await (const chunk of this.large.read({ ...blob, inline: false, bytes: null })) hash.update(chunk);
-    } catch {
-      return false;
-    }
-    return hash.digest('hex') === blob.sha256;
+    return (await sha256OfStream(this.large.read(blob)).catch(() => undefined)) === blob.sha256;
   }
 
   /** Looked up, because an application may leave the tools module out. */

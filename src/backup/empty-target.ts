@@ -2,7 +2,7 @@ import type { Session } from '../database/index.js';
 import { SetupError } from '../kernel/index.js';
 import { listMigrations, listTables, MIGRATIONS, notOfAnExtension, OUR_SCHEMA, quote, run } from './schema.js';
 
-/** A restored database was also written in one transaction with its migrations, but it has events. */
+/** A restore writes its rows in one transaction with the migrations, so they look seeded. Its events give it away. */
 const TRAIL = ['audit_events', 'audit_pending'];
 
 interface SchemaObject {

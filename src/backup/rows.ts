@@ -8,7 +8,7 @@ import { quote, run } from './schema.js';
 const BATCH_ROWS = 5000;
 const BATCH_BYTES = 8 * 1024 * 1024;
 
-/** Inside a transaction. */
+/** Reads a query through a cursor, and so needs an open transaction. */
 export async function* inBatches<Row>(db: Session, select: string, size = BATCH_ROWS): AsyncGenerator<Row[]> {
   await db.execute(`DECLARE batches NO SCROLL CURSOR FOR ${select}`);
   for (;;) {

@@ -1,6 +1,5 @@
-import { mkdir, open, rm, type FileHandle } from 'node:fs/promises';
-import { join } from 'node:path';
-import { randomHex } from '../kernel/index.js';
+import { open, type FileHandle } from 'node:fs/promises';
+import { openNamelessFile } from '../kernel/index.js';
 import { readRange } from './archive-file.js';
 
 /** A pipe through the disk: its writer never waits for its reader. */
@@ -11,13 +10,8 @@ export class Spool {
 
   private constructor(private readonly file: FileHandle) {}
 
-  /** The file loses its name at once, so that not even a crash leaves a copy of the database behind. */
   static async open(folder: string): Promise<Spool> {
-    await mkdir(folder, { recursive: true, mode: 0o700 });
-    const path = join(folder, `.spool-${randomHex(8)}`);
-    const file = await open(path, 'ax+', 0o600);
-    await rm(path);
-    return new Spool(file);
+    return new Spool(await openNamelessFile(folder));
   }
 
   async write(bytes: Buffer): Promise<void> {
@@ -33,8 +27,10 @@ export class Spool {
 
   async *read(): AsyncGenerator<Buffer> {
     for (let position = 0; position < this.size || !this.ended;) {
-      if (position === this.size) await new Promise<void>((resolve) => (this.wake = resolve));
-      else yield* readRange(this.file, position, (position = this.size));
+      const written = this.size;
+      if (position === written) await new Promise<void>((resolve) => (this.wake = resolve));
+      else yield* readRange(this.file, position, written);
+      position = written;
     }
   }
 

@@ -4,6 +4,7 @@ import { OUR_SCHEMA, run } from './schema.js';
 const enable = (state: string) =>
   `CASE ${state} WHEN 'A' THEN 'ENABLE ALWAYS' WHEN 'R' THEN 'ENABLE REPLICA' ELSE 'ENABLE' END`;
 
+/** For each rule that could refuse or change a row: the `ALTER TABLE` clause that lifts it, and the one that restores it. */
 const STEPS = `
   SELECT conrelid AS on_table, format('DROP CONSTRAINT %I', conname) AS suspend,
          format('ADD CONSTRAINT %I %s', conname, pg_get_constraintdef(oid)) AS resume, '' AS reach

@@ -3,6 +3,7 @@ import { explainRefusal } from '../config/index.js';
 import { isJsonObject, messageOf, PurserError, SetupError, tryParseJson, type JsonObject } from '../kernel/index.js';
 import type { Send } from './admin-on-database.js';
 import type { AdminFlags } from './options.js';
+import { isSendableKey, keyFromEnvironment, serverUrlOf } from './server-address.js';
 
 type Route = ActionOptions['route'];
 
@@ -50,10 +51,10 @@ function overRest(url: string): Send {
 }
 
 function serverAt(url: string) {
-  const key = process.env.PURSER_KEY?.trim();
+  const key = keyFromEnvironment();
   if (!key) throw new SetupError('With --url, put an admin key in the variable PURSER_KEY.');
-  if (!/^https?:\/\//.test(url)) throw new SetupError(`--url must start with http:// or https://, and is ${url}.`);
-  const base = url.replace(/\/(?:mcp\/?|api\/v1\/?)?$/, '');
+  if (!isSendableKey(key)) throw new SetupError('PURSER_KEY holds more than a key: a space, a line break or the like.');
+  const base = serverUrlOf(url);
   const headers = { authorization: `Bearer ${key}`, 'content-type': 'application/json' };
 
   const request = (method: string, path: string, body?: string) =>

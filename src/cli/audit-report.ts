@@ -1,6 +1,7 @@
 import type { ExportFault, ExportFinding, Verdict } from '../audit/verifier/verify-export.js';
 import { sha256 } from '../kernel/hashing.js';
 import type { Trust } from './audit-trust.js';
+import { counted } from './wording.js';
 
 const FAULTS: Record<ExportFault, string> = {
   empty: 'The export is empty. Only a checkpoint at seq 0 could show that the trail is empty too.',
@@ -20,10 +21,6 @@ const FAULTS: Record<ExportFault, string> = {
   rebuilt: 'The hash is not the one in the checkpoint: the chain was rebuilt from this event or an earlier one.',
 };
 
-export function count(events: number): string {
-  return `${events.toLocaleString('en-US')} event${events === 1 ? '' : 's'}`;
-}
-
 export function describeFinding({ fault, seq, line }: ExportFinding): string {
   return `INVALID: first bad seq ${seq}${line === undefined ? '' : ` (line ${line})`}\n${FAULTS[fault]}`;
 }
@@ -35,12 +32,15 @@ export function describeBadSignature(trust: Trust): string {
 
 /** Says what was not shown as plainly as what was. */
 export function describeValid({ head, erased, chainId }: Verdict, trust?: Trust): string {
-  const lines = [`Valid: ${count(head.seq)}, ${erased} with erased data.`, `Chain ${chainId}, last hash ${head.hash}.`];
+  const lines = [
+    `Valid: ${counted(head.seq, 'event')}, ${erased} with erased data.`,
+    `Chain ${chainId}, last hash ${head.hash}.`,
+  ];
   if (!trust) return [...lines, 'With no --checkpoint, a cut-off end or a rebuilt chain would not show.'].join('\n');
 
   const { seq, at } = trust.checkpoint;
   lines.push(`It agrees with the checkpoint of ${at} at seq ${seq}, signed by the key ${fingerprint(trust)}.`);
-  if (head.seq > seq) lines.push(`The checkpoint does not cover the ${count(head.seq - seq)} after it.`);
+  if (head.seq > seq) lines.push(`The checkpoint does not cover the ${counted(head.seq - seq, 'event')} after it.`);
   if (!trust.keyIsIndependent) {
     lines.push(
       'The key came from the checkpoint file itself, so it does not show who signed. Use --public-key for that.',

@@ -1,16 +1,12 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { isCheckpoint, type Checkpoint } from '../audit/verifier/checkpoint.js';
-import { codeOf, messageOf, PurserError, SetupError } from '../kernel/errors.js';
+import { PurserError, SetupError } from '../kernel/errors.js';
 import { isJsonObject, tryParseJson } from '../kernel/json.js';
 import { readText } from '../tools/jsonl/index.js';
+import { cannot } from './wording.js';
 
 const MOST_BYTES = 64 * 1024;
-const REASONS: Record<string, string> = {
-  ENOENT: 'there is no such file',
-  EISDIR: 'it is a folder',
-  EACCES: 'permission is denied',
-};
 
 export interface TrustFlags {
   readonly checkpoint?: string;
@@ -43,12 +39,6 @@ export async function readTrust({ checkpoint: path, publicKey: keyPath }: TrustF
   return { checkpoint, key, keyIsIndependent: keyPath !== undefined && keyPath !== path };
 }
 
-/** Puts a system error in plain words, and leaves any other as it is. */
-export function unreadable(path: string, error: unknown): unknown {
-  const code = codeOf(error);
-  return code === undefined ? error : new SetupError(`Cannot read ${path}: ${REASONS[code] ?? messageOf(error)}.`);
-}
-
 /** A PEM file, or a reply that was saved earlier, or just its `public_key` as a JSON string. */
 function pemIn(text: string): unknown {
   const json = tryParseJson(text);
@@ -73,6 +63,6 @@ async function readSmallFile(path: string): Promise<string> {
   } catch (error) {
     if (error instanceof PurserError)
       throw new SetupError(`${path} is too large for a checkpoint or a key, or not text.`);
-    throw unreadable(path, error);
+    throw cannot('read', path, error);
   }
 }

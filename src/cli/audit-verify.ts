@@ -2,12 +2,12 @@ import { createReadStream } from 'node:fs';
 import { isSignedBy, type Checkpoint } from '../audit/verifier/checkpoint.js';
 import { verifyExport, type Verdict } from '../audit/verifier/verify-export.js';
 import { SetupError } from '../kernel/errors.js';
-import { count, describeBadSignature, describeFinding, describeValid } from './audit-report.js';
-import { readTrust, unreadable, type TrustFlags } from './audit-trust.js';
+import { describeBadSignature, describeFinding, describeValid } from './audit-report.js';
+import { readTrust, type TrustFlags } from './audit-trust.js';
+import { cannot, CLEAR_LINE, counted } from './wording.js';
 
 const EXIT = { valid: 0, invalid: 1, unchecked: 2 };
 const PROGRESS_MS = 200;
-const CLEAR_LINE = '\r\x1b[K';
 
 /** Gives the exit code. 1 is kept for a verdict, so that a script never takes a missing file for tampering. */
 export async function verify(file: string, flags: TrustFlags): Promise<number> {
@@ -32,13 +32,13 @@ async function readExport(file: string, checkpoint?: Checkpoint): Promise<Verdic
   const show = (events: number) => {
     if (performance.now() - shownAt < PROGRESS_MS) return;
     shownAt = performance.now();
-    stderr.write(`${CLEAR_LINE}Checked ${count(events)}`);
+    stderr.write(`${CLEAR_LINE}Checked ${counted(events, 'event')}`);
   };
   try {
     const source = file === '-' ? stdin : createReadStream(file);
     return await verifyExport(source, { checkpoint, onProgress: stderr.isTTY ? show : undefined });
   } catch (error) {
-    throw unreadable(file, error);
+    throw cannot('read', file, error);
   } finally {
     if (stderr.isTTY) stderr.write(CLEAR_LINE);
   }

@@ -1,14 +1,10 @@
 import { existsSync, linkSync, renameSync, rmSync, statSync } from 'node:fs';
 import { open, type FileHandle } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { codeOf, messageOf, randomHex, SetupError, syncPath } from '../kernel/index.js';
+import { randomHex, SetupError, syncPath } from '../kernel/index.js';
+import { cannot } from './wording.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const REASONS: Record<string, string> = {
-  ENOENT: 'its folder does not exist',
-  EACCES: 'permission is denied',
-  ENOSPC: 'the disk is full',
-};
 
 const taken = (path: string) => new SetupError(`${path} exists. Choose another name, or pass --force to replace it.`);
 
@@ -35,8 +31,7 @@ export async function writeWhole(path: string, replace: boolean, write: (file: F
     else claim(draft, path);
     syncPath(dirname(path));
   } catch (error) {
-    if (!(error instanceof Error && 'syscall' in error)) throw error;
-    throw new SetupError(`Cannot write ${path}: ${REASONS[codeOf(error) ?? ''] ?? messageOf(error)}.`);
+    throw cannot('write', path, error);
   } finally {
     for (const signal of SIGNALS) process.off(signal, abandon);
     if (existsSync(draft)) rmSync(draft);

@@ -1,13 +1,10 @@
 import { jsonOf, Kind, type Frame, type Manifest, type TableHead } from '../backup/index.js';
+import { CLEAR_LINE, counted } from './wording.js';
 
-const CLEAR_LINE = '\r\x1b[K';
 const LIVE_EVERY_MS = 100;
 const LOG_EVERY_MS = 15_000;
 
 export const KEYS_NOTE = 'The signing and encryption keys are not in the archive.';
-
-export const counted = (count: number, noun: string) =>
-  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 
 export const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`;
 

@@ -4,16 +4,16 @@ import { join } from 'node:path';
 import { BadArchive, checkArchive, readArchive, readRange, Restorer, type Restored } from '../backup/index.js';
 import type { Settings } from '../config/index.js';
 import { messageOf, SetupError } from '../kernel/index.js';
-import { unreadable } from './audit-trust.js';
 import { OPERATOR, withIdleApp } from './backup-app.js';
-import { counted, KEYS_NOTE, Progress } from './backup-progress.js';
+import { KEYS_NOTE, Progress } from './backup-progress.js';
 import type { FolderFlags } from './options.js';
 import { settingsOf } from './settings-of.js';
+import { cannot, counted } from './wording.js';
 
 export async function restore(path: string, flags: FolderFlags): Promise<void> {
   const settings = settingsOf(flags);
   const { file, size } = await openArchive(path).catch((error: unknown) => {
-    throw unreadable(path, error);
+    throw cannot('read', path, error);
   });
   const [checking, loading] = [new Progress(size), new Progress(size)];
   async function* frames() {

@@ -7,6 +7,7 @@ import { NAME } from '../tools/registry/unit-source.js';
 import { plainName } from '../tools/sources/http/names.js';
 import { objectOf, OpenApiDocument, stringOf } from '../tools/sources/openapi/document.js';
 import { UnitImporter, type Omission } from '../tools/sources/openapi/unit-importer.js';
+import { counted } from './wording.js';
 
 export interface ImportFlags {
   readonly name?: string;
@@ -33,7 +34,7 @@ export function importUnit(file: string, flags: ImportFlags): void {
   else create(out, text);
 
   const report = [
-    `Wrote ${count} ${count === 1 ? 'command' : 'commands'}${out === '-' ? '' : ` to ${out}`}.`,
+    `Wrote ${counted(count, 'command')}${out === '-' ? '' : ` to ${out}`}.`,
     ...(out === '-' || parse(out).name === name ? [] : [`A unit is named after its file: save it as ${name}.yaml.`]),
     '',
     `It needs this in the settings${connection.hasHost ? '' : ", with the service's own host in the URL"}:`,

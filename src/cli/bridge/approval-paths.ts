@@ -6,7 +6,7 @@ import type { Reply } from './replies.js';
 import { sweep } from './scratch.js';
 import { withLocalPaths, type Uploads } from './uploads.js';
 
-/** An approval lasts a day. The second one allows for clocks that differ. */
+/** An approval lasts a day. A second day allows for clocks that differ. */
 const KEPT_MS = 2 * 24 * 60 * 60 * 1000;
 const UPLOAD_FOLDER = new RegExp(`(?<="\\${PRIVATE}/)[0-9a-f-]+(?=/)`, 'g');
 

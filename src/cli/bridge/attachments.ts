@@ -1,11 +1,11 @@
-import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import { Readable } from 'node:stream';
 import { tooLarge } from '../../kernel/common-errors.js';
 import { PurserError } from '../../kernel/errors.js';
+import { sha256OfStream } from '../../kernel/hashing.js';
 import { isJsonObject } from '../../kernel/json.js';
 import { readJsonLines, type JsonLine } from '../../tools/jsonl/index.js';
-import { WorkspaceErrors } from '../../tools/workspace/workspace.errors.js';
+import { assertUnchanged } from '../../tools/workspace/file-reference.js';
 import type { LocalFile } from './local-file.js';
 import { isReference, structured, type Reference } from './references.js';
 import type { Uploads } from './uploads.js';
@@ -59,10 +59,7 @@ async function uploadList({ file, sha256, columns }: Reference, uploads: Uploads
 async function readList(list: LocalFile, expected: unknown): Promise<JsonLine[]> {
   if (list.size > LIST_LIMITS.body_bytes) throw tooLarge('body_bytes', LIST_LIMITS.body_bytes, { field: 'files' });
   if (typeof expected === 'string' && expected !== '') {
-    const hash = createHash('sha256');
-    for await (const chunk of list.read()) hash.update(chunk);
-    const sha256 = hash.digest('hex');
-    if (sha256 !== expected.toLowerCase()) throw WorkspaceErrors.file_changed({ path: list.path, sha256 });
+    assertUnchanged(list.path, await sha256OfStream(list.read()), expected);
   }
   const batches: JsonLine[][] = [];
   for await (const batch of readJsonLines(list.read(), { field: 'files', ...LIST_LIMITS })) batches.push(batch);

@@ -10,7 +10,7 @@ import { stdioServer } from './stdio-server.js';
 const FAREWELL_MS = 1500;
 
 export async function bridge({ url, dir, allow = [] }: BridgeFlags): Promise<void> {
-  const relay = new Relay(new Endpoint(url, process.env.PURSER_KEY), await Folders.open(dir, allow));
+  const relay = new Relay(new Endpoint(url), await Folders.open(dir, allow));
   const connection = serveStdio(() => stdioServer(relay), { onerror: warn });
   const stop = () => {
     connection.close().catch(warn);

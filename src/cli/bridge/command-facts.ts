@@ -30,7 +30,7 @@ export class CommandFacts {
     return (found?.params?.properties?.[parameter]?.type ?? 'string') === 'string';
   }
 
-  /** The server counts files before it opens them, so a call with missing ones learns its limit and cannot run. */
+  /** Learns the server's limit from a call with as many missing files. It counts them before it opens one, and runs nothing. */
   async checkFileCount(count: number): Promise<void> {
     if (count <= USUAL_FILES) return;
     const { unit, command, agent_profile } = this.args;

@@ -1,7 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import { Errors } from '../../kernel/common-errors.js';
-import { codeOf, messageOf, PurserError, SetupError } from '../../kernel/errors.js';
+import { codeOf, messageOf, PurserError } from '../../kernel/errors.js';
 import { isJsonObject, tryParseJson } from '../../kernel/json.js';
+import { isSendableKey, keyFromEnvironment, serverUrlOf } from '../server-address.js';
 import { warn } from './replies.js';
 import type { Task } from './task.js';
 
@@ -15,17 +16,12 @@ export const SILENCE_MS = 60_000;
 export class Endpoint {
   readonly url: string;
   readonly authorization: string;
-  private readonly key: string;
+  private readonly key = keyFromEnvironment();
   private hasAnswered = false;
   private lastWarning?: string;
 
-  constructor(url: string, key = '') {
-    const parsed = URL.parse(url.trim());
-    if (!parsed || !/^https?:$/.test(parsed.protocol)) {
-      throw new SetupError(`--url must start with http:// or https://, and is ${url}.`);
-    }
-    this.url = parsed.origin + parsed.pathname.replace(/(?:\/mcp|\/api\/v1)?\/*$/, '');
-    this.key = key.trim().replace(/^Bearer +/i, '');
+  constructor(url: string) {
+    this.url = serverUrlOf(url);
     this.authorization = `Bearer ${this.key}`;
   }
 
@@ -33,7 +29,7 @@ export class Endpoint {
   async persist<Result>(task: Task, attempt: () => Promise<Result>, isRepeatable = true): Promise<Result> {
     for (let deadline: number | undefined; ;) {
       try {
-        if (!/^[!-~]+$/.test(this.key)) throw this.refusal(401, '');
+        if (!isSendableKey(this.key)) throw this.refusal(401, '');
         task.signal?.throwIfAborted();
         const result = await attempt();
         [this.hasAnswered, this.lastWarning] = [true, undefined];
@@ -65,6 +61,7 @@ export class Endpoint {
     return new PurserError(error, fields);
   }
 
+  /** Tells standard error of a fault in the set-up, once. Such an error names the server's `url`, or a `header`. */
   private noted(error: PurserError): PurserError {
     if (error.fields.url === undefined && error.fields.header === undefined) return error;
     const warning = explain(error);

@@ -2,7 +2,7 @@ import { readdir, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
 import { Errors, invalidArguments } from '../../kernel/common-errors.js';
 import { sha256 } from '../../kernel/hashing.js';
-import { jsonBytes, type JsonObject } from '../../kernel/json.js';
+import type { JsonObject } from '../../kernel/json.js';
 import { decodeCursor, pageOf } from '../../kernel/paging.js';
 import { linePage } from '../../tools/workspace/line-page.js';
 import { WorkspaceErrors } from '../../tools/workspace/workspace.errors.js';
@@ -12,8 +12,8 @@ import type { JobLedger } from './job-ledger.js';
 import { LocalFile } from './local-file.js';
 import { moveInto, withScratch } from './scratch.js';
 
+/** The server's defaults. */
 const REPLY_BYTES = 64 * 1024;
-const ENVELOPE_BYTES = 320;
 const [PAGE, LONGEST_PAGE] = [100, 1000];
 
 /** The tool `files`, on `DIR`. */
@@ -72,7 +72,7 @@ export class FilesTool {
     const path = await this.folders.readable(args.text('path'), [this.folders.dir, this.folders.current]);
     const request = { path, from_line, limit, cursor: args.optionalText('cursor') };
     const file = await this.ledger.settled(() => LocalFile.open(path));
-    const page = await file.use(() => linePage(file, request, REPLY_BYTES - ENVELOPE_BYTES - jsonBytes(path)));
+    const page = await file.use(() => linePage(file, request, REPLY_BYTES));
     return { path, size: file.size, ...page };
   }
 
@@ -90,7 +90,7 @@ export class FilesTool {
     const sent = absolute(this.folders.dir, args.text('path'));
     const path = await this.folders.writable(sent);
     if (!(await statOf(path))) throw WorkspaceErrors.file_not_found({ path });
-    // Of a link, it is the link that goes.
+    // `path` has its links resolved. A link is deleted itself, and its target stays.
     const entry = join(await this.folders.inDir(dirname(sent)), basename(sent));
     await this.ledger.settled(() => rm(entry, { force: true }));
     return { path: entry };

@@ -68,7 +68,7 @@ export class Folders {
   }
 }
 
-export function isUnder(folder: string, path: string): boolean {
+function isUnder(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }

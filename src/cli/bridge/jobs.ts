@@ -1,12 +1,11 @@
 import { constants, createReadStream } from 'node:fs';
 import { copyFile, stat, writeFile } from 'node:fs/promises';
 import { Errors, invalidArguments } from '../../kernel/common-errors.js';
-import { hasUtf16Mark, markLength } from '../../tools/jsonl/index.js';
+import { RowTally } from '../../tools/jsonl/index.js';
 import { statOf } from './folders.js';
 import type { Entry, JobLedger } from './job-ledger.js';
 import { moveInto } from './scratch.js';
 
-const [LF, CR, SPACE] = [0x0a, 0x0d, 0x20];
 /**
  * An addition this large is made to a copy, which then replaces the job, so that not even a reader who knows nothing of
  * the ledger sees half of it. A smaller one is a single write in place, and costs the same however long the job is.
@@ -53,14 +52,16 @@ export class Jobs {
     return entries;
   }
 
+  /** Does all that leaves the job's file as it is. `finish` then changes it, once the ledger has the `entry`. */
   private async prepare({ file, source, rows }: Addition) {
     const before = await statOf(file);
     const tally = before ? await this.tally(file) : { rows: 0, endsLine: true };
+    const inPlace = before !== undefined && (await stat(source)).size < COPY_FROM_BYTES;
     async function* bytes() {
       if (!tally.endsLine) yield '\n';
       yield* createReadStream(source, { highWaterMark: inPlace ? COPY_FROM_BYTES : undefined });
     }
-    const inPlace = before !== undefined && (await stat(source)).size < COPY_FROM_BYTES;
+
     const target = inPlace ? file : `${source}.job`;
     const write = () => writeFile(target, bytes(), { flag: 'a', flush: true });
     if (!inPlace) {
@@ -84,15 +85,8 @@ async function versionOf(file: string): Promise<string> {
 }
 
 async function countRows(file: string): Promise<Tally> {
-  let [rows, inRow, isFirst] = [0, false, true];
-  for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
-    if (isFirst && hasUtf16Mark(chunk)) throw invalidArguments({ field: 'into', rule: 'encoding', expected: 'UTF-8' });
-    for (let at = isFirst ? markLength(chunk) : 0; at < chunk.length; at++) {
-      const byte = chunk[at] ?? 0;
-      if (byte === LF || byte === CR) inRow = false;
-      else if (!inRow && byte > SPACE) [inRow, rows] = [true, rows + 1];
-    }
-    isFirst = false;
-  }
-  return { rows, endsLine: !inRow };
+  const tally = new RowTally();
+  for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) tally.add(chunk);
+  if (tally.rows === null) throw invalidArguments({ field: 'into', rule: 'encoding', expected: 'UTF-8' });
+  return { rows: tally.rows, endsLine: tally.endsLine };
 }

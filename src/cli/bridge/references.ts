@@ -1,17 +1,12 @@
 import { isJsonObject, tryParseJson, type JsonObject } from '../../kernel/json.js';
+import { hasReferenceForm } from '../../tools/workspace/file-reference.js';
 import type { Uploads } from './uploads.js';
-
-const REFERENCE_KEYS = ['file', 'columns', 'sha256'];
 
 export type Reference = JsonObject & { file: string };
 
 /** With any other key it is data, or a mistake that the server will name. */
 export function isReference(value: unknown): value is Reference {
-  return (
-    isJsonObject(value) &&
-    typeof value.file === 'string' &&
-    Object.keys(value).every((key) => REFERENCE_KEYS.includes(key))
-  );
+  return hasReferenceForm(value) && typeof value.file === 'string';
 }
 
 /** Some clients send a structure as text. */

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { invalidArguments } from '../../kernel/common-errors.js';
 import type { JsonObject } from '../../kernel/json.js';
+import { NAME } from '../../tools/registry/unit-source.js';
 import { ApprovalPaths } from './approval-paths.js';
 import { uploadAttachments } from './attachments.js';
 import { CommandFacts } from './command-facts.js';
@@ -18,8 +19,6 @@ import { sweepScratch } from './scratch.js';
 import type { Task } from './task.js';
 import { sweepUploads, Uploads } from './uploads.js';
 import { Upstream } from './upstream.js';
-
-const JOB_NAME = /^[A-Za-z0-9_-]{1,64}$/;
 
 /** Takes a call from the agent to the server and back, and moves its files. */
 export class Relay {
@@ -138,8 +137,8 @@ export class Relay {
 function jobOf(into: unknown): string | undefined {
   if ((into ?? '') === '') return undefined;
   const name = typeof into === 'number' ? String(into) : into;
-  if (typeof name === 'string' && JOB_NAME.test(name)) return name;
-  throw invalidArguments({ field: 'into', rule: 'pattern', expected: JOB_NAME.source });
+  if (typeof name === 'string' && NAME.test(name)) return name;
+  throw invalidArguments({ field: 'into', rule: 'pattern', expected: NAME.source });
 }
 
 /** It travels in a header too. */

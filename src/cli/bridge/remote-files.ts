@@ -5,6 +5,7 @@ import https from 'node:https';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { Errors } from '../../kernel/common-errors.js';
+import { encodePath } from '../../kernel/url.js';
 import { SILENCE_MS, type Endpoint } from './endpoint.js';
 import { reported, type Task } from './task.js';
 
@@ -47,7 +48,7 @@ export class RemoteFiles {
   }
 
   async delete(path: string, task: Task): Promise<void> {
-    await text(await this.send('DELETE', `files/${path.split('/').map(encodeURIComponent).join('/')}`, task));
+    await text(await this.send('DELETE', `files/${encodePath(path)}`, task));
   }
 
   /** Gives the body of a success. */

@@ -30,7 +30,7 @@ export function tablesOf(reply: Reply): [string, JsonObject][] {
   return isJsonObject(reply.tables) ? Object.entries(reply.tables as Record<string, JsonObject>) : [];
 }
 
-/** A result holds its reply twice. A head that is only a sample gives up rows to make room, but keeps its first. */
+/** An MCP result holds its reply twice, as text and as a structure. Incomplete heads shrink to make room, down to one row. */
 export function shortenHeads(reply: Reply): void {
   const heads = tablesOf(reply).flatMap(([, { head, complete }]) => (!complete && Array.isArray(head) ? [head] : []));
   while (jsonBytes(resultOf(reply)) > RESULT_BYTES) {

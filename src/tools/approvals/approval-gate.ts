@@ -25,7 +25,7 @@ export class ApprovalGate {
     private readonly trail: Trail,
   ) {}
 
-  /** Call it once the idempotency key is taken, so that a replay never gets here. A twin waits on the row's lock. */
+  /** Call it once the idempotency key is taken, so that a replay never gets here. A second user waits on the row's lock. */
   async use(valid: ValidCall): Promise<void> {
     if (!needsApproval(valid)) return;
     const { call, approvalId } = valid;
@@ -51,7 +51,7 @@ export class ApprovalGate {
     this.trail.append(valid.call, ApprovalEvents.approval_returned, { subject: eventOf(valid).subject });
   }
 
-  /** For a call whose use stands. */
+  /** For a call that has used its approval for good: lets go of the inputs that were kept for the approver. */
   async close({ call, approval }: ValidCall): Promise<void> {
     if (approval) await this.store.releaseInputs(call, approval);
   }

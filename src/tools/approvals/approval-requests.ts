@@ -31,10 +31,10 @@ export class ApprovalRequests {
     return ApprovalErrors.approval_required(state === 'approved' ? { ...named, state } : named).denied(named);
   }
 
-  /** It refuses if there is none, and no room for one. */
+  /** The open request for this very call. It throws if there is none and the caller may file no more. */
   private async existing(call: CallContext, fingerprint: string): Promise<Standing | undefined> {
     const limit = this.settings.limits.open_approvals;
-    // Counted first, because a twin may file this very request between the two queries.
+    // Counted first, because an identical call may file this very request between the two queries.
     const waiting = await this.store.countWaiting(call);
     const open = await this.store.openFor(call, fingerprint);
     if (!open && waiting >= limit) throw tooLarge('open_approvals', limit);

@@ -33,7 +33,7 @@ export class Exhibits {
 
     const shown = fitted(params);
     if (shown.params_incomplete) {
-      const content = await this.workspace.stage(valid.call, [JSON.stringify(params)]);
+      const content = await this.workspace.stage([JSON.stringify(params)]);
       exhibits.push({ field: 'params', name: 'params.json', content });
     }
     exhibits.push(...valid.attachments.map(({ name, content }, index) => ({ field: `files.${index}`, name, content })));
@@ -54,7 +54,7 @@ export class Exhibits {
     const lines = stream
       ? maskedLines(masked ? stream : (params.inlineRows.get(name) ?? []), schema.items)
       : maskedLines([value], schema);
-    const content = await this.workspace.stage(call, lines);
+    const content = await this.workspace.stage(lines);
     return { field, name: `${name}.${stream ? 'jsonl' : 'json'}`, rows, masked, content };
   }
 }

@@ -36,10 +36,7 @@ export class Completion {
   async complete(valid: ValidCall, output: Output): Promise<ToolRunReply> {
     const tables: [string, TableView][] = [];
     try {
-      // Calls that run at once take their files' locks in one order.
-      for (const table of output.tables.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
-        tables.push([table.name, await this.publish(valid, table)]);
-      }
+      for (const table of output.tables) tables.push([table.name, await this.publish(valid, table)]);
     } catch (error) {
       // Or each retry in a full workspace would take more of the disk, until the sweep.
       for (const { blob } of output.tables) await this.workspace.discard(blob);

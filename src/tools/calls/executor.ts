@@ -53,12 +53,12 @@ export class Executor {
 
       for (const [name, table] of tables) {
         if (table instanceof WholeFile) {
-          const blob = await this.workspace.stage(call, [table.bytes]);
+          const blob = await this.workspace.stage([table.bytes]);
           staged.push({ name, rows: 0, head: [], blob, extension: table.extension });
           continue;
         }
         const encoder = new TableEncoder();
-        const blob = await this.workspace.stage(call, supervisor.watchEach(encoder.encode(table)));
+        const blob = await this.workspace.stage(supervisor.watchEach(encoder.encode(table)));
         staged.push({ name, rows: encoder.rows, head: encoder.head, blob });
       }
       return { detail, tables: staged, milliseconds: performance.now() - started, meter: context.db.meter };

@@ -4,11 +4,9 @@ import { Settings } from '../../config/index.js';
 import { invalidArguments, isJsonObject, jsonBytes, tooLarge, tryParseJson } from '../../kernel/index.js';
 import { DtoShape, Shape, type JsonSchema } from '../../schema/index.js';
 import { readJsonLines, readText } from '../jsonl/index.js';
-import { Workspace, WorkspaceErrors, type Content } from '../workspace/index.js';
+import { assertUnchanged, hasReferenceForm, Workspace, type Content } from '../workspace/index.js';
 import { atLine, pickColumns, type LineSource } from './row-source.js';
 import { FileReference } from './tool-run.input.js';
-
-const REFERENCE_KEYS = ['file', 'columns', 'sha256'];
 
 /** A `{ "file" }` reference, fixed to the bytes that it named when the call arrived. */
 export interface InputFile {
@@ -21,7 +19,7 @@ export interface InputFile {
 /** Where no object is declared, `file` can only mean a reference, and a misspelt key beside it is refused by name. */
 export function isReference(sent: unknown, { type }: JsonSchema): boolean {
   if (!isJsonObject(sent) || !Object.hasOwn(sent, 'file')) return false;
-  return (type !== undefined && type !== 'object') || Object.keys(sent).every((key) => REFERENCE_KEYS.includes(key));
+  return (type !== undefined && type !== 'object') || hasReferenceForm(sent);
 }
 
 /** Reads the files that stand in for values. */
@@ -37,9 +35,7 @@ export class InputFiles {
   async open(call: CallContext, reference: unknown, field: string): Promise<InputFile> {
     const { file, columns, sha256 } = DtoShape.of(FileReference).parse(reference, this.settings.limits, field);
     const content = await this.workspace.open(call, file);
-    if (sha256 !== undefined && sha256.toLowerCase() !== content.sha256) {
-      throw WorkspaceErrors.file_changed({ path: file, sha256: content.sha256 });
-    }
+    assertUnchanged(file, content.sha256, sha256);
     return { field, path: file, columns, content };
   }
 

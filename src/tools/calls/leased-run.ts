@@ -68,6 +68,7 @@ export class LeasedRun {
     });
   }
 
+  /** Takes back what `begin` committed. `lease` is given only if the command surely had no effect, and is then freed. */
   private async undo(valid: ValidCall, files: readonly AttachedFile[], lease?: Lease): Promise<void> {
     const { call, command, approval } = valid;
     if (!command.external && files.length === 0 && !approval) return;

@@ -1,5 +1,5 @@
 import { isUnavailable } from '../../database/index.js';
-import { PurserError } from '../../kernel/index.js';
+import { PurserError, untilAborted } from '../../kernel/index.js';
 import { CallErrors } from './call-declarations.js';
 
 /** What a command may throw and have passed on as it is. */
@@ -26,19 +26,12 @@ export class Supervisor {
   /** Code cannot be killed. Past the limit it is left behind, and its session refuses it further queries. */
   async watch<Result>(work: () => Promise<Result>): Promise<Result> {
     const { signal } = this;
-    signal.throwIfAborted();
-    let stop = (): void => undefined;
     try {
-      return await new Promise<Result>((resolve, reject) => {
-        signal.addEventListener('abort', (stop = reject));
-        work().then(resolve, reject);
-      });
+      return await untilAborted(signal, work);
     } catch (thrown) {
       signal.throwIfAborted();
       const isOwn = thrown instanceof PurserError && COMMANDS_OWN_CODES.includes(thrown.code);
       throw isOwn || isUnavailable(thrown) ? thrown : this.failed(thrown);
-    } finally {
-      signal.removeEventListener('abort', stop);
     }
   }
 

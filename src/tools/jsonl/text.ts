@@ -7,19 +7,17 @@ export const LINE_BREAK = /\r\n|\r|\n/;
 export interface TextOptions {
   /** The argument that named the file, for refusals. */
   readonly field: string;
-  /** The most bytes, counted in UTF-8. */
+  /** The most bytes, counted in UTF-8. A refusal names it as `limits.body_bytes`. */
   readonly limit: number;
-  /** The name of that limit under `limits`. By default `body_bytes`. */
-  readonly setting?: string;
 }
 
 /** A whole file's text, without its byte-order mark. Line ends stay as they are. */
 export async function readText(source: AsyncIterable<Buffer>, options: TextOptions): Promise<string> {
-  const { field, limit, setting = 'body_bytes' } = options;
+  const { field, limit } = options;
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of toUtf8(source)) {
-    if ((size += chunk.length) > limit) throw tooLarge(setting, limit, { field });
+    if ((size += chunk.length) > limit) throw tooLarge('body_bytes', limit, { field });
     chunks.push(chunk);
   }
   const bytes = Buffer.concat(chunks);

@@ -47,10 +47,8 @@ function defineCommand(unit: string, target: DecoratedMethod<CommandOptions>): C
     throw new SetupError(`The first parameter of ${unit}.${name} must be a class, imported as a value, or NoParams.`);
   }
   const signature = Signature.ofDto(params);
-  const revision = sha256(JSON.stringify([effect, external, takesFiles, signature.schema, String(method)])).slice(
-    0,
-    16,
-  );
+  const definition = JSON.stringify([effect, external, takesFiles, signature.schema, String(method)]);
+  const revision = sha256(definition).slice(0, 16);
   const run: CommandDefinition['run'] = async (values, context) =>
     (await method.call(instance, values, context)) as CommandResult | undefined;
   return { unit, name, summary, revision, effect, external, takesFiles, signature, run };

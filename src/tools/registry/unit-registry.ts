@@ -16,7 +16,7 @@ export function grantedIn(unit: UnitDefinition, profile: Profile): CommandDefini
   return unit.commands.filter((command) => isGranted(profile, command));
 }
 
-/** Nobody else waits for a unit, since the wait would show that it exists. */
+/** Whether a grant could name the unit. Only such a caller waits for it to start, as the wait shows that it exists. */
 function mayHoldIn({ name }: UnitDefinition, profile: Profile): boolean {
   const units = profile.grants.commands.map((pattern) => pattern.toLowerCase().replace(/\..*/, ''));
   return matchesAny(units, name.toLowerCase());

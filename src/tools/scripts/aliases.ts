@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { isJsonObject } from '../../kernel/index.js';
-
-const REFERENCE_KEYS = ['file', 'columns', 'sha256'];
+import { hasReferenceForm } from '../workspace/index.js';
 
 /** Turns the names that a script uses for its `inputs` into workspace paths. */
 export class Aliases {
@@ -32,8 +31,6 @@ export class Aliases {
   }
 
   private inReference(value: unknown): unknown {
-    const isReference =
-      isJsonObject(value) && 'file' in value && Object.keys(value).every((key) => REFERENCE_KEYS.includes(key));
-    return isReference ? { ...value, file: this.resolve(value.file) } : value;
+    return hasReferenceForm(value) ? { ...value, file: this.resolve(value.file) } : value;
   }
 }

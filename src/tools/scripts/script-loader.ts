@@ -5,7 +5,7 @@ import { Errors, invalidArguments, isJsonObject, tooLarge } from '../../kernel/i
 import { DtoShape } from '../../schema/index.js';
 import { FileReference } from '../calls/tool-run.input.js';
 import { readText } from '../jsonl/index.js';
-import { Workspace, WorkspaceErrors, type Content } from '../workspace/index.js';
+import { assertUnchanged, Workspace, type Content } from '../workspace/index.js';
 import { InputAlias, type ScriptRunInput } from './script-run.input.js';
 
 export interface Script {
@@ -38,9 +38,7 @@ export class ScriptLoader {
     const { file, sha256, columns } = DtoShape.of(FileReference).parse(sent, limits, 'code');
     if (columns) throw invalidArguments({ field: 'code.columns', rule: 'unknown_field', allowed: ['file', 'sha256'] });
     const content = await this.open(call, file);
-    if (sha256 !== undefined && sha256.toLowerCase() !== content.sha256) {
-      throw WorkspaceErrors.file_changed({ path: file, sha256: content.sha256 });
-    }
+    assertUnchanged(file, content.sha256, sha256);
     return readText(content.read(), { field: 'code', limit: limits.body_bytes });
   }
 

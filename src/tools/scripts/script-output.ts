@@ -25,7 +25,7 @@ export class ScriptOutput {
     if (printed.length <= REPLY_BYTES) return { output };
     let blob: StagedBlob | undefined;
     try {
-      const staged = (blob = await this.workspace.stage(call, [printed]));
+      const staged = (blob = await this.workspace.stage([printed]));
       const { ref } = await call.db.transaction(() => this.workspace.replace(call, FILE, staged));
       return { output, output_file: { file: FILE, ref, sha256: staged.sha256 } };
     } catch (error) {

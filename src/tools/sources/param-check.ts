@@ -59,7 +59,7 @@ function settleDefault(spec: ParamSpec, path: string, limits: InputLimits): Fiel
   }
 }
 
-function isPattern(pattern: string): boolean {
+export function isPattern(pattern: string): boolean {
   try {
     new RegExp(pattern, 'u');
     return true;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { SignedLinks } from '../../access/index.js';
 import { Download, type CallContext } from '../../actions/index.js';
-import { decodeCursor, jsonBytes, pageOf } from '../../kernel/index.js';
+import { decodeCursor, encodePath, jsonBytes, pageOf } from '../../kernel/index.js';
 import { FileFinder } from './file-finder.js';
 import type { LinkInput, ListFilesInput, ReadFileInput } from './files.inputs.js';
 import { linePage } from './line-page.js';
@@ -9,8 +9,6 @@ import { baseName, workspacePath } from './paths.js';
 import type { Snapshot } from './snapshot.js';
 
 const LINK_MS = 15 * 60 * 1000;
-/** Room for a page's fields beside its lines and its path. */
-const PAGE_ENVELOPE_BYTES = 320;
 
 /** What callers can see of their files. */
 @Injectable()
@@ -37,8 +35,7 @@ export class FilesService {
   async read(call: CallContext, input: ReadFileInput) {
     const path = workspacePath(input.path);
     const file = await this.finder.byPath(call, path);
-    const budget = call.replyBytes - PAGE_ENVELOPE_BYTES - jsonBytes(path);
-    return { path, size: file.size, ...(await linePage(file, input, budget)) };
+    return { path, size: file.size, ...(await linePage(file, input, call.replyBytes)) };
   }
 
   async download(call: CallContext, sent: string): Promise<Download> {
@@ -62,10 +59,4 @@ export class FilesService {
 
 function downloadOf(file: Snapshot, fileName: string): Download {
   return new Download(file.read(), { size: file.size, sha256: file.sha256, fileName });
-}
-
-/** Also encodes what a URL allows but a shell would act on, since a link is made to be pasted into a command. */
-function encodePath(path: string): string {
-  const encoded = path.split('/').map(encodeURIComponent).join('/');
-  return encoded.replace(/[!'()*]/g, (character) => `%${character.charCodeAt(0).toString(16)}`);
 }

@@ -7,6 +7,8 @@ const LF = 0x0a;
 const CR = 0x0d;
 /** The most that JSON makes of one byte, as in `\u001b`. */
 const ESCAPE_BYTES = 6;
+/** Room for a page's fields beside its lines and its path. */
+const ENVELOPE_BYTES = 320;
 /** Enough for a character and a line end, so that every page gets on, however low the reply limit. */
 const LEAST_BYTES = 64;
 
@@ -37,13 +39,13 @@ interface Place {
   readonly line: number;
 }
 
-/** A page of lines whose JSON takes at most `budget` bytes. A cursor leads straight to its place in a UTF-8 file. */
-export async function linePage(file: PagedFile, request: LinePageRequest, budget: number): Promise<LinePage> {
+/** A page of lines that fits in a reply. A cursor leads straight to its place in a UTF-8 file. */
+export async function linePage(file: PagedFile, request: LinePageRequest, replyBytes: number): Promise<LinePage> {
   const cursor = decodeCursor(request.cursor, 'string', 'integer', 'integer');
   if (cursor && cursor[0] !== file.fileId) throw WorkspaceErrors.file_changed({ path: request.path });
   const start = cursor ? { offset: cursor[1], line: cursor[2] } : await findLine(file, request.from_line);
 
-  let room = Math.max(budget, LEAST_BYTES);
+  let room = Math.max(replyBytes - ENVELOPE_BYTES - jsonBytes(request.path), LEAST_BYTES);
   const { head: text, close } = await peek(await textFrom(file, start.offset), (_, size) => size > room + 2);
   await close();
 

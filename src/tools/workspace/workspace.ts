@@ -26,7 +26,7 @@ export class Workspace {
   }
 
   /** Spools and hashes the bytes, up to `limits.file_bytes`. It works inside a transaction and outside. */
-  stage(_call: CallContext, source: ByteSource): Promise<StagedBlob> {
+  stage(source: ByteSource): Promise<StagedBlob> {
     return this.stager.stage(source);
   }
 

@@ -44,13 +44,13 @@ describe('in the data folder', () => {
   it('sweeps what has been unused for a day, and nothing else', async () => {
     const { call, workspace } = await setUp();
     const write = async (path: string, text: string) => {
-      const blob = await workspace.stage(call, [text]);
+      const blob = await workspace.stage([text]);
       return (await call.db.transaction(() => workspace.replace(call, path, blob))).ref;
     };
     const refs = [await write('a', 'small'), await write('a', large('r')), await write('a', large('k'))];
     const { id } = await workspace.keep(call, await workspace.open(call, 'a'));
     refs.push(await write('a', large('c')));
-    await workspace.stage(call, [large('o')]);
+    await workspace.stage([large('o')]);
     const statuses = () => Promise.all(refs.map(async (ref) => (await server.admin.fetch(`GET /refs/${ref}`)).status));
     const stored = () => ['r', 'k', 'c', 'o'].filter(fileOf).join('');
 
@@ -104,7 +104,7 @@ describe('in the data folder', () => {
 
   it('refuses to commit a blob so old that a sweep could take it', async () => {
     const { call, workspace } = await setUp();
-    const blob = { ...(await workspace.stage(call, [large('l')])), stagedAt: Date.now() - 24 * HOUR_MS };
+    const blob = { ...(await workspace.stage([large('l')])), stagedAt: Date.now() - 24 * HOUR_MS };
 
     await expect(workspace.keep(call, blob)).rejects.toMatchObject({ code: 'unavailable' });
   });

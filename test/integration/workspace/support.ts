@@ -36,7 +36,7 @@ export async function callBy(server: TestServer, agent: TestAgent) {
 /** Appends to each of the files, in one transaction. */
 export async function append(server: TestServer, agent: TestAgent, paths: string | string[], text: string, rows = 1) {
   const [workspace, call] = [server.app.get(Workspace), await callBy(server, agent)];
-  const blob = await workspace.stage(call, [text]);
+  const blob = await workspace.stage([text]);
   return call.db.transaction(async () => {
     let total = 0;
     for (const path of [paths].flat()) total = (await workspace.append(call, path, blob, { rows })).rows;

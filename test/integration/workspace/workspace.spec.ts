@@ -17,7 +17,7 @@ describe.each([0, 10, LARGE])('content of %i bytes', (size) => {
     const { agent, call, workspace } = await setUp();
 
     await call.db.transaction(async () => {
-      const blob = await workspace.stage(call, [text.slice(0, 5), Buffer.from(text.slice(5))]);
+      const blob = await workspace.stage([text.slice(0, 5), Buffer.from(text.slice(5))]);
       expect(blob).toMatchObject({ size, sha256: sha256(text) });
       expect([await textOf(blob), await textOf(blob)]).toEqual([text, text]);
       await workspace.append(call, 'job', blob, { rows: 1 });
@@ -30,7 +30,7 @@ describe.each([0, 10, LARGE])('content of %i bytes', (size) => {
 
   it('is still fetched by its ref after a replacement, by its owner alone', async () => {
     const { agent, call, workspace } = await setUp();
-    const blob = await workspace.stage(call, [text]);
+    const blob = await workspace.stage([text]);
     const { ref } = await call.db.transaction(() => workspace.replace(call, 'a', blob));
     await put(agent, 'a', 'later');
 
@@ -60,7 +60,7 @@ describe.each([0, 10, LARGE])('content of %i bytes', (size) => {
 
   it('is kept straight from staging', async () => {
     const { call, workspace } = await setUp();
-    const { id } = await workspace.keep(call, await workspace.stage(call, [text]));
+    const { id } = await workspace.keep(call, await workspace.stage([text]));
 
     expect(await textOf(await workspace.openKept(call, id))).toBe(text);
   });
@@ -84,7 +84,7 @@ it('leaves files and quota as they were when the transaction fails', async () =>
   const before = await used();
 
   const failing = call.db.transaction(async () => {
-    const blob = await workspace.stage(call, ['new\n']);
+    const blob = await workspace.stage(['new\n']);
     await workspace.append(call, 'a', blob, { rows: 1 });
     await workspace.replace(call, 'b', blob);
     throw new Error('The command failed.');
@@ -103,7 +103,7 @@ it("passes on a source's own error, and leaves no half-written blob", async () =
     throw failure;
   }
 
-  await expect(workspace.stage(call, source())).rejects.toBe(failure);
+  await expect(workspace.stage(source())).rejects.toBe(failure);
   expect(blobFiles(server)).toEqual(before);
 });
 

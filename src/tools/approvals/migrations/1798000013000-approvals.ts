@@ -12,7 +12,7 @@ export class Approvals1798000013000 implements MigrationInterface {
         unit text NOT NULL,
         command text NOT NULL,
         revision text NOT NULL,
-        -- A keyed hash of all that it covers, secrets included.
+        -- A hash of all that it covers. Secrets enter it only through a keyed hash.
         fingerprint text NOT NULL,
         -- The call and its inputs as people see them, less secrets.
         request json NOT NULL,

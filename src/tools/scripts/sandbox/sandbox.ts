@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
-import { packageFile } from '../../../kernel/index.js';
+import { packageFile, untilAborted } from '../../../kernel/index.js';
 import type { Answer, Ending, ScriptRequest, WorkerData, WorkerMessage, WorkerSetup } from './protocol.js';
 
 /** WebAssembly frames also take the thread's own stack, which must outlast the one that QuickJS watches. */
@@ -35,13 +35,8 @@ export async function runInSandbox(setup: WorkerSetup, { seconds, signal, serve 
     resourceLimits: { stackSizeMb: THREAD_STACK_MB },
   });
   let timer: NodeJS.Timeout | undefined;
-  let cancel = (): void => undefined;
-  try {
-    return await new Promise<Ending>((resolve, reject) => {
-      cancel = () => {
-        reject(signal.reason as Error);
-      };
-      signal.addEventListener('abort', cancel);
+  const ending = () =>
+    new Promise<Ending>((resolve, reject) => {
       worker.on('error', reject);
       worker.on('exit', () => {
         reject(new Error("A script's thread ended without a word."));
@@ -58,9 +53,11 @@ export async function runInSandbox(setup: WorkerSetup, { seconds, signal, serve 
         } else resolve(message);
       });
     });
+  try {
+    return await untilAborted(signal, ending);
   } finally {
     clearTimeout(timer);
-    signal.removeEventListener('abort', cancel);
+
     await worker.removeAllListeners('message').terminate();
   }
 }

@@ -1,17 +1,16 @@
 import { tryParseJson } from '../../../kernel/index.js';
+import { quoteNumbers } from '../json-numbers.js';
 
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const MAYBE_TOO_LARGE = /\d{16}|\d[eE]\+?\d{3}/;
 
 /** Like `tryParseJson`, but a number too large for a double to hold exactly becomes a string of its digits. */
 export function parseExactJson(text: string): unknown {
   const value = tryParseJson(text);
   if (value === undefined || !MAYBE_TOO_LARGE.test(text)) return value;
-  return JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (wouldRound(token) ? `"${token}"` : token)));
+  return JSON.parse(quoteNumbers(text, wouldRound));
 }
 
 function wouldRound(token: string): boolean {
-  if (token.startsWith('"')) return false;
   const size = Math.abs(Number(token));
   return /e/i.test(token) ? size === Infinity : size > Number.MAX_SAFE_INTEGER;
 }

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../kernel/index.js';
+import { encodeComponent, type JsonObject } from '../../../kernel/index.js';
 import { CommandRefusal } from '../../registry/index.js';
 import type { HttpSpec, Method } from './http-spec.js';
 import { fillText, fillValue, slotsOf, textOf } from './template.js';
@@ -44,11 +44,6 @@ export function encodePairs(fields: JsonObject): string[] {
 export function bodyOf({ json, form }: Draft): { type: string; bytes: Buffer } | undefined {
   if (form) return { type: 'application/x-www-form-urlencoded', bytes: Buffer.from(encodePairs(form).join('&')) };
   return json === undefined ? undefined : { type: 'application/json', bytes: Buffer.from(JSON.stringify(json)) };
-}
-
-/** Also encodes the quotes and brackets that `encodeURIComponent` leaves, to which some servers give a meaning. */
-function encodeComponent(text: string): string {
-  return encodeURIComponent(text).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
 function fillSegment(template: string, args: JsonObject): string {

@@ -1,6 +1,7 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
-import { isJsonObject, tryParseJson, type JsonObject } from '../../../kernel/index.js';
+import { isJsonObject, jsonBytes, tryParseJson, type JsonObject } from '../../../kernel/index.js';
 import { WholeFile, type CommandResult, type Table } from '../../registry/index.js';
+import { quoteNumbers } from '../json-numbers.js';
 import { fitNames } from './names.js';
 
 const LONGEST_INLINE_TEXT_BYTES = 2048;
@@ -22,7 +23,7 @@ export function commandResultOf(result: CallToolResult): CommandResult {
   const { data, prose } = dataAndProse(result);
   const { detail, tables } = splitData(data);
   const text = prose.join('\n');
-  const fitsDetail = Buffer.byteLength(JSON.stringify(text)) <= LONGEST_INLINE_TEXT_BYTES && !('text' in detail);
+  const fitsDetail = jsonBytes(text) <= LONGEST_INLINE_TEXT_BYTES && !('text' in detail);
   if (text !== '' && fitsDetail) detail.text = text;
   else if (text !== '') tables.text = new WholeFile(Buffer.from(text), 'txt');
   return { detail, tables: { ...tables, ...otherContent(result.content) } };
@@ -46,10 +47,8 @@ function dataAndProse(result: CallToolResult): { data: unknown; prose: string[] 
 function parseStructure(text: string): unknown {
   const parsed = /^\s*[[{]/.test(text) ? tryParseJson(text) : undefined;
   if (parsed === undefined || !/\d{16}/.test(text)) return parsed;
-  for (const [token] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[\d.eE+-]+/g)) {
-    if (/^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token))) return undefined;
-  }
-  return parsed;
+  const wouldRound = (number: string) => /^-?\d+$/.test(number) && !Number.isSafeInteger(Number(number));
+  return quoteNumbers(text, wouldRound) === text ? parsed : undefined;
 }
 
 /** A table takes an array as a batch of rows, so each list is given as one batch. */

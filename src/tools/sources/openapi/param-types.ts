@@ -1,4 +1,5 @@
 import { plainName } from '../http/names.js';
+import { isPattern } from '../param-check.js';
 import type { FieldSpec, FieldType, ParamSpec } from '../param-spec.js';
 import { briefOf, listOf } from './document.js';
 import type { FlatSchema, Schemas } from './schemas.js';
@@ -69,11 +70,5 @@ function bounds(least: unknown, most: unknown): { min?: number; max?: number } {
 
 /** A pattern in another language's dialect is left for the service to check. */
 function soundPattern(pattern: unknown): string | undefined {
-  if (typeof pattern !== 'string') return undefined;
-  try {
-    new RegExp(pattern, 'u');
-    return pattern;
-  } catch {
-    return undefined;
-  }
+  return typeof pattern === 'string' && isPattern(pattern) ? pattern : undefined;
 }

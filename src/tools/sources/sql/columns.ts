@@ -1,5 +1,6 @@
 import pg from 'pg';
 import { setOwn, type JsonObject } from '../../../kernel/index.js';
+import { quoteNumbers } from '../json-numbers.js';
 
 export type TextRow = (string | null)[];
 type Parse = (text: string) => unknown;
@@ -15,7 +16,6 @@ export const OUTPUT_SETTINGS = [
 
 const TEXT_ARRAY = 1009;
 const SHORT_DECIMAL = /^-?[\d.]{1,15}$/;
-const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 const asText: Parse = (text) => text;
 const asFloat: Parse = (text) => (Number.isFinite(Number(text)) ? Number(text) : text);
@@ -30,8 +30,8 @@ function asExact(text: string): number | string {
 }
 
 function asJson(text: string): unknown {
-  const keep = (token: string) => (token.startsWith('"') || asExact(token) !== token ? token : `"${token}"`);
-  return JSON.parse(/[\d.]{16}|\d[eE]/.test(text) ? text.replace(JSON_TOKEN, keep) : text);
+  const losesDigits = (number: string) => typeof asExact(number) === 'string';
+  return JSON.parse(/[\d.]{16}|\d[eE]/.test(text) ? quoteNumbers(text, losesDigits) : text);
 }
 
 /** A type's id, that of its array, and its decoder. Any other type is given as PostgreSQL prints it. */

@@ -1,6 +1,5 @@
-import { mkdir, open, rm, type FileHandle } from 'node:fs/promises';
-import { join } from 'node:path';
-import { randomHex } from '../../../kernel/index.js';
+import type { FileHandle } from 'node:fs/promises';
+import { openNamelessFile } from '../../../kernel/index.js';
 
 const IN_MEMORY_BYTES = 1024 * 1024;
 
@@ -16,7 +15,7 @@ export class RowSpool {
     const json = Buffer.from(JSON.stringify(rows));
     this.bytes += json.length;
     const spills = this.bytes > IN_MEMORY_BYTES;
-    if (spills) await (this.file ??= await this.create()).appendFile(json);
+    if (spills) await (this.file ??= await openNamelessFile(this.folder)).appendFile(json);
     this.batches.push(spills ? { length: json.length } : json);
   }
 
@@ -35,14 +34,5 @@ export class RowSpool {
 
   async close(): Promise<void> {
     await this.file?.close().catch(() => undefined);
-  }
-
-  /** The file loses its name at once, so that a crash leaves nothing behind. */
-  private async create(): Promise<FileHandle> {
-    await mkdir(this.folder, { recursive: true });
-    const path = join(this.folder, `rows-${randomHex(8)}.tmp`);
-    const file = await open(path, 'ax+', 0o600);
-    await rm(path);
-    return file;
   }
 }

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Log, Settings } from '../../../config/index.js';
 import { PurserError, type JsonObject } from '../../../kernel/index.js';
-import { refuse } from '../../../schema/index.js';
 import { CallErrors } from '../../calls/call-declarations.js';
 import type { CommandContext, CommandDefinition, CommandResult } from '../../registry/index.js';
-import { describeCommand, UnitDriver, type DeclaredUnit } from '../unit-driver.js';
+import { describeCommand, type DeclaredUnit } from '../unit-driver.js';
 import type { CommandSpec } from '../unit-spec.js';
+import { WrittenOutDriver } from '../written-out-driver.js';
 import { queriesOf, type Query } from './binding.js';
 import { RowSpool } from './row-spool.js';
 import { sqlProblems } from './sql-check.js';
@@ -22,9 +22,9 @@ interface SqlCall {
 
 /** Commands that are one SQL statement on a PostgreSQL connection. */
 @Injectable()
-export class SqlDriver extends UnitDriver {
+export class SqlDriver extends WrittenOutDriver {
   readonly type = 'postgres';
-  private readonly defined = new WeakMap<DeclaredUnit, CommandDefinition[]>();
+  protected readonly problemsOf = sqlProblems;
 
   constructor(
     private readonly pools: SqlPools,
@@ -34,26 +34,7 @@ export class SqlDriver extends UnitDriver {
     super();
   }
 
-  check({ spec: { commands = {} } }: DeclaredUnit): void {
-    if (Object.keys(commands).length === 0) refuse([{ field: 'commands', rule: 'required' }]);
-    const problems = Object.entries(commands).flatMap(([name, command]) =>
-      sqlProblems(command).map((problem) => ({ ...problem, field: `commands.${name}.${problem.field}` })),
-    );
-    if (problems.length > 0) refuse(problems);
-  }
-
-  commands(unit: DeclaredUnit): CommandDefinition[] {
-    let commands = this.defined.get(unit);
-    if (!commands) {
-      // The connection may have been of another type when the unit was stored.
-      this.check(unit);
-      commands = Object.entries(unit.spec.commands ?? {}).map(([name, command]) => this.define(unit, name, command));
-      this.defined.set(unit, commands);
-    }
-    return commands;
-  }
-
-  private define(unit: DeclaredUnit, name: string, command: CommandSpec): CommandDefinition {
+  protected define(unit: DeclaredUnit, name: string, command: CommandSpec): CommandDefinition {
     const described = describeCommand(unit, name, command, 'read');
     const statement = parseStatement(command.sql ?? '');
     const run = async (params: object, context: CommandContext): Promise<CommandResult> => {

@@ -1,6 +1,6 @@
 import type pg from 'pg';
 import Cursor from 'pg-cursor';
-import { codeOf, type JsonObject } from '../../../kernel/index.js';
+import { codeOf, untilAborted, type JsonObject } from '../../../kernel/index.js';
 import { CallErrors } from '../../calls/call-declarations.js';
 import type { Query } from './binding.js';
 import { requestCancel } from './cancel-request.js';
@@ -36,12 +36,12 @@ export class SqlTransaction {
     this.signal.throwIfAborted();
     const settings = [
       ...OUTPUT_SETTINGS,
-      // Placeholders were found on this assumption.
+      // `parseStatement` relies on this to tell where a string ends.
       'standard_conforming_strings = on',
       // It holds even if this process dies.
       `statement_timeout = ${Math.ceil(this.seconds * 1000)}`,
     ];
-    // After a first query, a transaction can no longer be set to write.
+    // The bare SELECT fixes the mode: after a first query, no statement can set the transaction to write.
     const steps = [`BEGIN ${mode}`, ...settings.map((setting) => `SET LOCAL ${setting}`), 'SELECT'];
     await this.wait(() => this.client.query(steps.join('; ')));
   }
@@ -104,19 +104,14 @@ export class SqlTransaction {
     const timer = setTimeout(() => {
       this.breakOff(timedOut());
     }, this.seconds * 1000);
-    let stop = (): void => undefined;
     try {
-      return await new Promise<Result>((resolve, reject) => {
-        signal.addEventListener('abort', (stop = reject));
-        work().then(resolve, reject);
-      });
+      return await untilAborted(signal, work);
     } catch (error) {
       signal.throwIfAborted();
       if (this.state === 'in a statement') this.state = 'idle';
       throw codeOf(error) === QUERY_CANCELED ? timedOut() : (refusalOf(error) ?? error);
     } finally {
       clearTimeout(timer);
-      signal.removeEventListener('abort', stop);
     }
   }
 

@@ -57,7 +57,7 @@ export class LargeBlobs implements OnModuleInit, OnApplicationShutdown {
     return this.store.write(this.keyOf(id), source);
   }
 
-  async *read({ id, size }: Part, start = 0): AsyncIterable<Buffer> {
+  async *read({ id, size }: Pick<Part, 'id' | 'size'>, start = 0): AsyncIterable<Buffer> {
     let position = start;
     for await (const chunk of this.store.read(this.keyOf(id), start)) {
       if ((position += chunk.length) > size) break;

@@ -3,13 +3,12 @@ import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../../../config/index.js';
 import { newId, tooLarge, Unavailable } from '../../../kernel/index.js';
-import { peek } from '../../jsonl/index.js';
+import { peek, RowTally } from '../../jsonl/index.js';
 import type { ByteSource, StagedBlob } from '../content.js';
 import { LargeBlobs } from './large-blobs.js';
-import { RowTally } from './row-tally.js';
 
 /** Up to this size a blob goes into the database, where it costs no flush of its own. */
-export const INLINE_BYTES = 128 * 1024;
+const INLINE_BYTES = 128 * 1024;
 const CHUNK_BYTES = 64 * 1024;
 
 /** Makes blobs. It never touches the database, so it neither needs a transaction nor disturbs one. */

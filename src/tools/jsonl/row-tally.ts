@@ -1,17 +1,18 @@
-import { hasUtf16Mark } from '../../jsonl/index.js';
+import { hasUtf16Mark } from './utf8.js';
 
 const LF = 0x0a;
 const CR = 0x0d;
 const SPACE = 0x20;
 const UTF8_MARK = [0xef, 0xbb, 0xbf];
 
-/** Notes, as the bytes pass, all that a later append needs to know. So that append never has to read them. */
+/** Counts a file's rows as its bytes pass, without parsing them. That is all that an append needs to know of it. */
 export class RowTally {
   size = 0;
   private head: Buffer = Buffer.alloc(0);
   private count = 0;
   private inRow = false;
 
+  /** The lines that are not blank, or `null` for UTF-16. */
   get rows(): number | null {
     return hasUtf16Mark(this.head) ? null : this.count;
   }

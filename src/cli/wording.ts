@@ -1,0 +1,23 @@
+import { codeOf, messageOf, SetupError } from '../kernel/errors.js';
+
+export const CLEAR_LINE = '\r\x1b[K';
+
+const REASONS: Partial<Record<string, string>> = {
+  EISDIR: 'it is a folder',
+  EACCES: 'permission is denied',
+  ENOSPC: 'the disk is full',
+};
+const MISSING = { read: 'there is no such file', write: 'its folder does not exist' };
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Puts an error of the file system in plain words, and leaves any other as it is. */
+export function cannot(verb: 'read' | 'write', path: string, error: unknown): unknown {
+  if (!(typeof error === 'object' && error !== null && 'syscall' in error)) return error;
+  const code = codeOf(error) ?? '';
+  return new SetupError(
+    `Cannot ${verb} ${path}: ${code === 'ENOENT' ? MISSING[verb] : (REASONS[code] ?? messageOf(error))}.`,
+  );
+}

@@ -1,0 +1,35 @@
+import type { FieldProblem } from '../../kernel/index.js';
+import { refuse } from '../../schema/index.js';
+import type { CommandDefinition } from '../registry/index.js';
+import { UnitDriver, type DeclaredUnit } from './unit-driver.js';
+import type { CommandSpec } from './unit-spec.js';
+
+/** For units whose spec writes each command out in full, so that no service is asked what it offers. */
+export abstract class WrittenOutDriver extends UnitDriver {
+  private readonly defined = new WeakMap<DeclaredUnit, CommandDefinition[]>();
+
+  /** Fields are relative to the command. */
+  protected abstract problemsOf(command: CommandSpec): FieldProblem[];
+
+  /** For a command that has no problems. */
+  protected abstract define(unit: DeclaredUnit, name: string, command: CommandSpec): CommandDefinition;
+
+  check({ spec: { commands = {} } }: DeclaredUnit): void {
+    if (Object.keys(commands).length === 0) refuse([{ field: 'commands', rule: 'required' }]);
+    const problems = Object.entries(commands).flatMap(([name, command]) =>
+      this.problemsOf(command).map((problem) => ({ ...problem, field: `commands.${name}.${problem.field}` })),
+    );
+    if (problems.length > 0) refuse(problems);
+  }
+
+  commands(unit: DeclaredUnit): CommandDefinition[] {
+    let commands = this.defined.get(unit);
+    if (!commands) {
+      // The connection may have been of another type when the unit was stored.
+      this.check(unit);
+      commands = Object.entries(unit.spec.commands ?? {}).map(([name, command]) => this.define(unit, name, command));
+      this.defined.set(unit, commands);
+    }
+    return commands;
+  }
+}

@@ -1,0 +1,18 @@
+import { isJsonObject, type JsonObject } from '../../kernel/json.js';
+import { WorkspaceErrors } from './workspace.errors.js';
+
+const REFERENCE_KEYS = ['file', 'columns', 'sha256'];
+
+/** Whether a value has `file`, and no key that a reference cannot have. */
+export function hasReferenceForm(value: unknown): value is JsonObject {
+  return (
+    isJsonObject(value) &&
+    Object.hasOwn(value, 'file') &&
+    Object.keys(value).every((key) => REFERENCE_KEYS.includes(key))
+  );
+}
+
+/** Refuses a file whose hash is not the one that its reference names, if that names one. */
+export function assertUnchanged(path: string, sha256: string, expected: string | undefined): void {
+  if (expected !== undefined && expected.toLowerCase() !== sha256) throw WorkspaceErrors.file_changed({ path, sha256 });
+}
