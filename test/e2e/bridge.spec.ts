@@ -119,6 +119,9 @@ it('keeps to its folders, and serves `files` from its own', async () => {
   expect(await files('write', { path: 'in/a.txt', content: 'a\r\nb\n' })).toMatchObject({ path, size: 5 });
   const page = await files('read', { path, limit: 1 });
   expect([page.lines, (await files('read', { path, cursor: page.next_cursor })).lines]).toEqual([['a'], ['b']]);
+  expect(await files('read', { path, limit: '1', toolCallId: 'a', content: [] })).toMatchObject({ lines: ['a'] });
+  expect(await files('read', { path, limit: '0x1' })).toMatchObject({ fields: [{ field: 'limit', rule: 'type' }] });
+  expect(await files('write', { path, content: '\ud83d' })).toMatchObject({ fields: [{ rule: 'text' }] });
   expect((await files('list', {})).files).toMatchObject([{ path }]);
   expect(await files('delete', { path })).toEqual({ ok: true, path });
   expect(existsSync(path)).toBe(false);
@@ -129,8 +132,10 @@ it('keeps to its folders, and serves `files` from its own', async () => {
     ...[join(outside, 'goods.jsonl'), '.purser/out/goods.jsonl', '.', 'a\0'].map((file) => load({ file })),
     ...['../a', 'out/a', join(allowed, 'a'), '.bridge/lock'].map((path) => files('write', { path, content: '' })),
     files('delete', { path: 'out/goods.jsonl' }),
+    load({ file: 'C:\\data\\rows.jsonl' }),
+    files('write', { path: 'C:\\data\\rows.jsonl', content: '' }),
   ]);
-  expect(refusals.map(({ error }) => error)).toEqual(Array(9).fill('invalid_path'));
+  expect(refusals.map(({ error }) => error)).toEqual(Array(11).fill('invalid_path'));
 });
 
 it('appends each call once, from two bridges, and takes back a half-done append', async () => {

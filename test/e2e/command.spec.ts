@@ -86,6 +86,12 @@ describe('a project from init', () => {
     expect(read('.gitignore')).toMatch(/^mine\n\/data\/\n/);
   });
 
+  it('does not quote a key that cannot be sent', async () => {
+    const { code, stderr } = await purser(['keys', 'list', '--url', server.url], { PURSER_KEY: `${server.key}\nmore` });
+    expect([code, stderr]).toEqual([1, expect.stringContaining('PURSER_KEY holds more than a key')]);
+    expect(stderr).not.toContain(server.key);
+  });
+
   it('has its profiles and keys managed from the command', async () => {
     const shown = await manage('profiles', 'show', 'agent');
     const file = join(folderWith({ 'copy.yaml': shown.stdout }), 'copy.yaml');

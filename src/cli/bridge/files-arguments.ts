@@ -1,9 +1,9 @@
 import { invalidArguments } from '../../kernel/common-errors.js';
-import type { JsonObject } from '../../kernel/json.js';
+import { isStorableText, type JsonObject } from '../../kernel/json.js';
 
-const COMMON = ['action', 'agent_profile', 'idempotency_key'];
+const COMMON = ['action', 'agent_profile', 'idempotency_key', 'toolCallId'];
 
-/** The arguments of one `files` action. The server's validators would load Nest, and these few need little. */
+/** The arguments of one `files` action, read by the server's rules. Its own validators would load Nest. */
 export class FilesArguments {
   constructor(
     private readonly sent: JsonObject,
@@ -16,7 +16,10 @@ export class FilesArguments {
 
   text(field: string): string {
     const value = this.sent[field];
-    if (typeof value === 'string') return value;
+    if (typeof value === 'string') {
+      if (!isStorableText(value)) throw invalidArguments({ field, rule: 'text' });
+      return value;
+    }
     throw invalidArguments(
       this.isBlank(field) ? { field, rule: 'required' } : { field, rule: 'type', expected: 'string' },
     );
@@ -29,14 +32,16 @@ export class FilesArguments {
   count(field: string, fallback: number, most = Number.MAX_SAFE_INTEGER): number {
     if (this.isBlank(field)) return fallback;
     const sent = this.sent[field];
-    const value = typeof sent === 'string' || typeof sent === 'number' ? Number(sent) : NaN;
-    if (!Number.isInteger(value)) throw invalidArguments({ field, rule: 'type', expected: 'integer' });
+    const value = typeof sent === 'string' && /^-?\d+$/.test(sent) ? Number(sent) : sent;
+    if (typeof value !== 'number' || !Number.isInteger(value))
+      throw invalidArguments({ field, rule: 'type', expected: 'integer' });
     if (value < 1) throw invalidArguments({ field, rule: 'min', limit: 1 });
     if (value > most) throw invalidArguments({ field, rule: 'max', limit: most });
     return value;
   }
 
   private isBlank(field: string): boolean {
-    return (this.sent[field] ?? '') === '';
+    const value = this.sent[field] ?? '';
+    return value === '' || (Array.isArray(value) && value.length === 0);
   }
 }

@@ -87,11 +87,12 @@ export class FilesTool {
   }
 
   private async delete(args: FilesArguments) {
-    const sent = absolute(this.folders.dir, args.text('path'));
+    const sent = args.text('path');
     const path = await this.folders.writable(sent);
     if (!(await statOf(path))) throw WorkspaceErrors.file_not_found({ path });
     // `path` has its links resolved. A link is deleted itself, and its target stays.
-    const entry = join(await this.folders.inDir(dirname(sent)), basename(sent));
+    const named = absolute(this.folders.dir, sent);
+    const entry = join(await this.folders.inDir(dirname(named)), basename(named));
     await this.ledger.settled(() => rm(entry, { force: true }));
     return { path: entry };
   }

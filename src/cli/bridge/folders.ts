@@ -2,6 +2,7 @@ import { realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { codeOf, SetupError } from '../../kernel/errors.js';
+import { isStorableText } from '../../kernel/json.js';
 import { WorkspaceErrors } from '../../tools/workspace/workspace.errors.js';
 
 /** The bridge's own folder in `DIR`, and on the server. */
@@ -62,7 +63,9 @@ export class Folders {
 
   private async within(roots: readonly string[], base: string, sent: string): Promise<string> {
     const path = absolute(base, sent);
-    const real = /[\0\p{Surrogate}]/u.test(path) ? undefined : await withoutLinks(path).catch(() => undefined);
+    // Elsewhere than on Windows, `C:\data` would pass for a file's name.
+    const isForeign = process.platform !== 'win32' && /^[a-z]:[\\/]/i.test(sent);
+    const real = isForeign || !isStorableText(path) ? undefined : await withoutLinks(path).catch(() => undefined);
     if (real !== undefined && roots.some((root) => isUnder(root, real))) return real;
     throw WorkspaceErrors.invalid_path({ path: path.slice(0, 1024), allowed: roots });
   }

@@ -2,7 +2,7 @@ import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { yamlExample } from '../../support/docs.js';
 import { PAGE, refused, useHttpUnits } from './http-world.js';
 
-const { api, elsewhere, define } = useHttpUnits();
+const { api, elsewhere, server, put, define } = useHttpUnits();
 const JSON_TYPE = { 'content-type': 'application/json' };
 const reply =
   (status, headers = {}, body: string | Buffer = '') =>
@@ -85,7 +85,18 @@ describe('paging', () => {
     expect([tables.a.head, tables.b.head, api.requests[1].body]).toEqual([[3], [1, 2, 4, 5], '{"q":1,"cursor":"x"}']);
   });
 
+  it.each(['offset', 'page'])('counts each %s on the named table, though another list is longer', async (by) => {
+    api.answer = ({ query: { page, offset = (page - 1) * 2 } }) => ({
+      included: Number(offset) === 0 ? [7, 8, 9] : [],
+      data: from(offset),
+    });
+    const { tables } = await get({ paging: { by, table: 'data' } });
+    expect([tables.data.head, tables.included.head]).toEqual([all, [7, 8, 9]]);
+  });
+
   it.each([
+    ['several_tables_to_page', { by: 'offset' }, () => ({ data: [1], included: [7, 8] }), 1],
+    ['no_table_to_page', { by: 'page', table: 'dta' }, () => ({ data: [1] }), 1],
     ['paging_loop', { by: 'cursor' }, () => ({ data: [1], next_cursor: 'same' }), 2],
     ['paging_loop', { by: 'page' }, () => [1], 2],
     ['too_many_pages', { by: 'page', max_pages: 3 }, ({ query }) => [query.page], 3],
@@ -108,6 +119,16 @@ describe('paging', () => {
     expect(await get({ paging })).toMatchObject(refused(reason));
     expect(api.requests).toHaveLength(requests);
   });
+});
+
+it('refuses a unit that pages a table it does not declare, or has no commands', async () => {
+  const http = { path: '/items', tables: { items: 'data' }, paging: { by: 'page', table: 'data' } };
+  expect((await put({ http })).fields).toMatchObject([
+    { field: 'commands.command.http.paging.table', allowed: ['items'] },
+  ]);
+  expect((await server.admin.rest('PUT /units/API', { connection: 'crm' })).fields).toMatchObject([
+    { field: 'commands', rule: 'required' },
+  ]);
 });
 
 describe('a reading command', () => {

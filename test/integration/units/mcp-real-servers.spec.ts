@@ -39,7 +39,7 @@ beforeAll(async () => {
   oldUrl = urlOf(old);
   const { connections } = yamlExample(PAGE, '# conf/settings.yaml');
   const headers = {
-    Authorization: connections.branch.headers.Authorization.replace('${BRANCH_KEY}', branch.admin.key),
+    Authorization: connections.branch.headers.Authorization.replace('${env:BRANCH_KEY}', branch.admin.key),
   };
   server = await startTestServer({
     log: { level: 'silent' },

@@ -25,11 +25,11 @@ export class HttpCall {
     const { endpoint } = this.upstream;
     const pager = this.spec.paging && new Pager(this.spec.paging, draft, endpoint);
     const first = await this.upstream.read(pager?.first() ?? endpoint.address(draft));
-    const layout = new Layout(first.content, this.spec.tables, this.wholeName);
+    const layout = new Layout(first.content, this.spec.tables, this.wholeName, this.spec.paging?.table);
     const detail = layout.detailOf(first.content, pager?.places);
     if (!pager) return { detail, tables: tablesOf(layout, layout.rowsOf(first.content).map(asTable)) };
 
-    if (layout.places.size === 0 && pager.mayContinue(first)) throw new CommandRefusal('no_table_to_page');
+    pager.assertCanFollow(first, layout);
 
     // Tables are read one after another. So the first streams, and the others gather their rows meanwhile.
     const others = Array.from(layout.places, (): unknown[][] => []).slice(1);

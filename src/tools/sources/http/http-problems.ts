@@ -95,11 +95,14 @@ function* methodProblems(http: HttpSpec, reads: boolean): Generator<FieldProblem
   }
 }
 
-function* pagingProblems({ paging, json, form }: HttpSpec, reads: boolean): Generator<FieldProblem> {
+function* pagingProblems({ paging, json, form, tables }: HttpSpec, reads: boolean): Generator<FieldProblem> {
   if (!paging) return;
   if (!reads) yield { field: 'http.paging', rule: 'only_for_reading' };
   if (paging.in === 'body' && !form && !isJsonObject(json))
     yield { field: 'http.json', rule: 'type', expected: 'object' };
+  if (tables && paging.table !== undefined && !Object.hasOwn(tables, paging.table)) {
+    yield { field: 'http.paging.table', rule: 'enum', allowed: Object.keys(tables) };
+  }
   const counted = ['next'] as const;
   const strays = { cursor: ['start'], link: ['param', 'in', 'start'], page: counted, offset: counted } as const;
   for (const key of strays[paging.by]) {

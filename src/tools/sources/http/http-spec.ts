@@ -36,6 +36,12 @@ export class PagingSpec {
   @IsNotEmpty()
   more?: string;
 
+  @Doc('The table whose rows are paged. `page` and `offset` need it where several lists have rows.')
+  @IsOptional()
+  @IsString()
+  @IsNotEmpty()
+  table?: string;
+
   @Doc('The first page or offset. By default, page 1 and offset 0.')
   @IsOptional()
   @IsInt()

@@ -6,19 +6,21 @@ import { valueAt, WHOLE, without } from './places.js';
 
 /** Which lists of a command's responses are tables. Unless they are declared, the first response decides. */
 export class Layout {
-  /** Each table's place. The longest on the first page comes first: it is taken for the list that is paged. */
+  /** Each table's place. The one that is paged comes first: `pagedName`, or else the longest on the first page. */
   readonly places: ReadonlyMap<string, string>;
 
   constructor(
     first: unknown,
     private readonly declared: Record<string, string> | undefined,
     wholeName: string,
+    pagedName?: string,
   ) {
     const names = new Names();
     const named = (place: string) => [place === WHOLE ? wholeName : names.claim(place, 'rows'), place] as const;
     const places = declared ? Object.entries(declared) : listsAtTop(first).map(named);
-    const length = (place: string) => listAt(first, place)?.length ?? 0;
-    this.places = new Map(places.toSorted((a, b) => length(b[1]) - length(a[1])));
+    const rank = ([name, place]: readonly [string, string]) =>
+      name === pagedName ? Infinity : (listAt(first, place)?.length ?? 0);
+    this.places = new Map(places.toSorted((a, b) => rank(b) - rank(a)));
   }
 
   /** The rows of each table, in the order of `places`. It refuses a page whose rows would be lost. */

@@ -2,6 +2,7 @@ import { isJsonObject, sha256, type JsonObject } from '../../../kernel/index.js'
 import { CommandRefusal } from '../../registry/index.js';
 import type { Endpoint, Outgoing } from './endpoint.js';
 import type { PagingSpec } from './http-spec.js';
+import type { Layout } from './layout.js';
 import { nextLinkOf } from './link-header.js';
 import { valueAt } from './places.js';
 import type { Draft } from './request.js';
@@ -47,8 +48,20 @@ export class Pager {
     return next;
   }
 
-  /** For an answer in which no table was found: whether stopping here could lose rows. */
-  mayContinue(answer: Answer): boolean {
+  /** Refuses a first answer that leaves in doubt which list is paged, if a wrong guess could lose rows. */
+  assertCanFollow(first: Answer, layout: Layout): void {
+    const { table } = this.spec;
+    const tables = [...layout.places.keys()];
+    const isFound = table === undefined ? tables.length > 0 : tables.includes(table);
+    if (!isFound && this.mayContinue(first)) throw new CommandRefusal('no_table_to_page', { tables });
+
+    // Pages and offsets are counted on one list's rows. Counted on another's, they would skip rows or end early.
+    const filled = layout.lenientRowsOf(first.content).filter((rows) => rows.length > 0);
+    if (this.isCounted && table === undefined && filled.length > 1)
+      throw new CommandRefusal('several_tables_to_page', { tables });
+  }
+
+  private mayContinue(answer: Answer): boolean {
     return this.isCounted ? holdsRows(answer.content) : this.next(answer, []) !== undefined;
   }
 

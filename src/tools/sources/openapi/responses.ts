@@ -9,6 +9,7 @@ const READABLE_TYPE = /json|xml|yaml|^text\/|^\*\/\*/i;
 const CURSOR_PARAM = /^(?:(?:start_?|next_?)?cursor|(?:next_?)?page_?token|(?:next|continuation)_?token|after)$/i;
 const NEXT_CURSOR = /(?:^|\.)(?:(?:next|end)_?cursor|(?:next_?page|next|continuation)_?token|cursor|after)$/i;
 const NEXT_URL = /(?:^|\.)(?:next|next_?(?:page_?)?(?:url|uri|link))$/i;
+const MAIN_LIST = /^(?:data|items|results|records)$/;
 /** Where a response that is not described usually has the cursor for a parameter. */
 const USUAL_NEXT = new Map(
   Object.entries({ cursor: 'next_cursor', page_token: 'next_page_token', pageToken: 'nextPageToken' }),
@@ -64,8 +65,17 @@ export class Success {
     const counter = query.find(({ name }) => name === 'page' || name === 'offset');
     const { type, minimum, default: start = minimum } = this.flatten(counter?.schema);
     if (!counter || type !== 'integer') return undefined;
-    return counter.name === 'offset' ? { by: 'offset' } : { by: 'page', start: start === 0 ? 0 : 1 };
-  }
+    const table = this.mainTable();
+return { ...(counter.name === 'offset' ? { by: 'offset' } : { by: 'page', start: start === 0 ? 0 : 1 }), ...(table && { table }) };
+}
+
+/** Of several tables, the one that has a usual name for what is paged. */
+private mainTable(): string | undefined {
+const declared = this.tables();
+const names = declared ? Object.keys(declared) : this.lists().filter((place) => !place.includes('.'));
+const usual = names.filter((name) => MAIN_LIST.test(name));
+return names.length > 1 && usual.length === 1 ? usual[0] : undefined;
+}
 
   private lists(): string[] {
     return this.places.flatMap(([place, { type }]) => (type === 'array' ? [place] : []));

@@ -95,7 +95,8 @@ it.each([
   [[query('page', integer)], { results: list({}), next: string }, { by: 'link', next: 'next' }],
   [[query('page', { ...integer, default: 0 })], { items: list({}) }, { by: 'page', start: 0 }],
   [[query('offset', integer)], { items: list({}) }, { by: 'offset' }],
-  [[query('page', integer)], { text: string }, undefined],
+  [[query('offset', integer)], { included: list({}), data: list({}) }, { by: 'offset', table: 'data' }],
+[[query('page', integer)], { text: string }, undefined],
 ])('finds the paging of %j', (parameters, properties, paging) => {
   expect(only({ parameters, responses: { 200: json({ properties }) } }).http.paging).toEqual(paging);
 });
