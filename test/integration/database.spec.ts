@@ -195,6 +195,22 @@ it('answers unavailable when no connection comes free in time', async () => {
     await eventually(async () => expect(await stored('survivor')).toBe(1));
   });
 
+  it('refuses calls without a start for each while it cannot start, and comes back by itself', async () => {
+    const version = join(server.app.get(Settings).data_dir, 'database', 'PG_VERSION');
+    const starts = jest.spyOn(server.app.get(Database).embedded as any, 'launch');
+    renameSync(version, `${version}.away`);
+    (await (server.app.get(Database).embedded as any).engine).crash('the test ends it');
+
+    const queries = Array.from({ length: 30 }, () => session().query('SELECT'));
+    const failures = await Promise.all(queries.map((query) => query.catch((error) => error)));
+    const attempts = starts.mock.calls.length;
+    renameSync(`${version}.away`, version);
+
+    expect(failures.every(isUnavailable)).toBe(true);
+    expect(attempts).toBeLessThan(10);
+    await eventually(async () => expect(await stored('survivor')).toBe(1));
+  });
+
   it('vacuums and checkpoints, which nothing else would do', async () => {
     const redo = async () => (await sql(server, 'SELECT redo_lsn FROM pg_control_checkpoint()'))[0].redo_lsn;
     const before = await redo();

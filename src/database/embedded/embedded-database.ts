@@ -8,6 +8,7 @@ import { lockFolder } from './folder-lock.js';
 
 /** The major inside the pinned PGlite. Another one cannot open the folder, so the pin moves only with an upgrade. */
 export const EMBEDDED_MAJOR = '19';
+const RETRY_START_MS = 1000;
 
 /** PGlite in a worker thread, on a locked data folder. It starts with the first connection, and again after a crash. */
 export class EmbeddedDatabase {
@@ -16,6 +17,7 @@ export class EmbeddedDatabase {
   private unlock?: () => void;
   private engine?: Promise<Engine>;
   private socket?: EngineSocket;
+  private failedStart?: { readonly error: unknown; retryAt: number };
 
   constructor(
     private readonly settings: Settings,
@@ -42,13 +44,24 @@ export class EmbeddedDatabase {
   /** The pool holds one connection, so a new one means that the last is over. */
   connect(): EngineSocket {
     this.socket?.destroy();
-    return (this.socket = new EngineSocket(() => this.running()));
+    return (this.socket = new EngineSocket(() => this.attach()));
   }
 
   async close(): Promise<void> {
     await (await this.engine?.catch(() => undefined))?.close();
     this.unlock?.();
-    this.unlock = this.engine = undefined;
+    this.unlock = this.engine = this.failedStart = undefined;
+  }
+
+  /** A start takes seconds. Once one has failed, as on a full disk, calls fail at once and do not queue for more. */
+  private async attach(): Promise<Engine> {
+    const { failedStart } = this;
+    if (!failedStart) return this.running();
+    if (performance.now() >= failedStart.retryAt) {
+      failedStart.retryAt = Infinity;
+      this.running().catch(() => undefined);
+    }
+    throw failedStart.error;
   }
 
   private running(): Promise<Engine> {
@@ -57,7 +70,14 @@ export class EmbeddedDatabase {
       const engine = await last;
       if (engine && !engine.failure) return engine;
       await engine?.exited;
-      return this.launch();
+      try {
+        const launched = await this.launch();
+        this.failedStart = undefined;
+        return launched;
+      } catch (error) {
+        this.failedStart = { error, retryAt: performance.now() + RETRY_START_MS };
+        throw error;
+      }
     })());
   }
 

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { messageOf, packageFile } from '../../kernel/index.js';
+import { packageFile } from '../../kernel/index.js';
+import { crashReason } from './crash-reason.js';
 import type { WorkerReply, WorkerRequest, WorkerSetup } from './worker-protocol.js';
 
 interface Waiter {
@@ -32,7 +33,7 @@ export class Engine {
       else this.crash(reply.reason);
     });
     this.worker.on('error', (error) => {
-      this.crash(messageOf(error));
+      this.crash(crashReason(error));
     });
     this.worker.on('exit', () => {
       this.crash('its thread ended');
