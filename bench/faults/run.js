@@ -23,7 +23,9 @@ const { database: only, scale, seed } = command.opts();
 
 const cleanups = [];
 const defer = (cleanup) => void cleanups.push(cleanup);
-for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void cleanUp().then(() => process.exit(130)));
+const interrupted = new Promise((_, reject) => {
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => reject(new Error(`Ended by ${signal}.`)));
+});
 
 console.log(`Scale ${scale}, seed ${seed}`);
 const results = [];
@@ -32,9 +34,8 @@ for (const name of command.args.length > 0 ? command.args : SCENARIOS) {
   for (const database of databases.filter((each) => each === (only ?? each))) {
     console.log(`\n${name}, ${database}`);
     const began = performance.now();
-    const held = await holds(scenario, database);
+    const held = await Promise.race([holds(scenario, database), interrupted]).finally(cleanUp);
     results.push({ scenario: name, database, held, seconds: Math.round((performance.now() - began) / 1000) });
-    await cleanUp();
   }
 }
 if (results.length === 0) command.error('No scenario applies.');

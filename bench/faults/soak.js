@@ -18,8 +18,8 @@ const SEGMENT_MB = 16;
 export default async function soak(context) {
   const { database, storage, scale } = context;
   const server = await serve(context);
-  // More uploads than usual, so that several times the bound goes through the log.
-  const errands = [...Object.keys(ERRANDS), 'upload', 'upload', 'upload'];
+  // Uploads fill the embedded database's log, and several times the bound must go through it even on a slow machine.
+  const errands = [...Object.keys(ERRANDS), ...Array(database === 'embedded' ? 12 : 3).fill('upload')];
   const load = await startLoad(context, server, { callsASecond: CALLS_A_SECOND, errands, largeShare: 0.1 });
 
   const [samples, began, callsBefore] = [[], performance.now(), load.counts.calls];
