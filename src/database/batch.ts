@@ -1,10 +1,10 @@
 import type pg from 'pg';
 import utils from 'pg/lib/utils.js';
 import { setOwn, type JsonObject } from '../kernel/index.js';
-import { typeParsers } from './pool.js';
+import { parserOf } from './type-parsers.js';
 
 const MOST_PREPARED_STATEMENTS = 500;
-/** The same `FETCH` or `EXECUTE` may give other columns next time. */
+/** Only these stay prepared, with their columns. The same `FETCH` may give other columns next time. */
 const STEADY_COMMANDS = new Set(['SELECT', 'INSERT', 'UPDATE', 'DELETE', 'BEGIN', 'COMMIT']);
 
 export interface Statement {
@@ -24,7 +24,7 @@ const names = new Map<string, string>();
 /** For each connection, the SQL that it has prepared. */
 const preparedOn = new WeakMap<pg.Connection, Map<string, Columns>>();
 
-/** Empty once there are too many, and such a statement is parsed each time. */
+/** Empty once there are too many names. A statement with no name is parsed each time. */
 function nameOf(text: string): string {
   if (!names.has(text) && names.size < MOST_PREPARED_STATEMENTS) names.set(text, `purser_${names.size}`);
   return names.get(text) ?? '';
@@ -32,12 +32,12 @@ function nameOf(text: string): string {
 
 /**
  * Prepared statements that share one round trip. The first that fails ends it, and the rest never run. pg's own
- * pipelining would go on, and so could run a write whose BEGIN had failed.
+ * pipelining would go on, and so could run a write whose BEGIN had failed. pg calls `submit` and the `handle` methods.
  */
 export class Batch implements pg.Submittable {
   /** Of the statements that have succeeded. */
   readonly outcomes: Outcome[] = [];
-  /** pg may wrap it. */
+  /** Public because pg wraps it when the client has a `query_timeout`. */
   callback?: (error?: Error) => void;
   private prepared = new Map<string, Columns>();
   private columns?: Columns;
@@ -45,7 +45,7 @@ export class Batch implements pg.Submittable {
 
   constructor(private readonly statements: readonly Statement[]) {}
 
-  /** A host's tracing reads it. */
+  /** For a host that traces pg's queries. */
   get text(): string {
     return this.statements.map(({ text }) => text).join('; ');
   }
@@ -76,7 +76,7 @@ export class Batch implements pg.Submittable {
     for (const [index, { text }] of this.statements.entries()) {
       const [name, isNew] = [nameOf(text), !this.prepared.has(text)];
       if (!name || (isNew && this.statements.findIndex((other) => other.text === text) === index)) {
-        // One that was parsed, and then failed, still has the name.
+        // The name is still taken if an earlier run failed after its parse. Closing an unknown name is harmless.
         connection.close({ type: 'S', name }, true);
         connection.parse({ name, text, types: [] }, true);
       }
@@ -119,6 +119,8 @@ export class Batch implements pg.Submittable {
   }
 
   handleError(error: Error): void {
+    // After a migration has changed its columns, a prepared statement fails until it is parsed again.
+    this.prepared.delete(this.current);
     this.callback?.(error);
   }
 
@@ -134,12 +136,8 @@ export class Batch implements pg.Submittable {
     connection.stream.destroy(new Error('A statement cannot COPY FROM STDIN.'));
   }
 
+  /** The SQL of the statement that is being answered. */
   private get current(): string {
     return this.statements[this.outcomes.length]?.text ?? '';
   }
-}
-
-function parserOf(type: number): (text: string) => unknown {
-  // pg's types are wrong about what it gives.
-  return typeParsers.getTypeParser(type) as unknown as (text: string) => unknown;
 }

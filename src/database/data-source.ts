@@ -3,7 +3,8 @@ import { DataSource } from 'typeorm';
 import type { Log, Settings } from '../config/index.js';
 import type { Catalog } from '../kernel/index.js';
 import { EmbeddedDatabase } from './embedded/embedded-database.js';
-import { GuardedPool, typeParsers } from './pool.js';
+import { GuardedPool } from './pool.js';
+import { parserOf } from './type-parsers.js';
 import { Watchdog } from './watchdog.js';
 
 /** The DataSource of both the server and TypeORM's CLI. It brings the embedded database up and down with it. */
@@ -30,7 +31,7 @@ export class PurserDataSource extends DataSource {
         log.warn('An idle database connection was lost.', { err: error });
       },
       extra: {
-        types: typeParsers,
+        types: { getTypeParser: parserOf },
         idleTimeoutMillis: embedded ? 0 : 60_000,
         keepAlive: !embedded,
         onConnect: (client: pg.Client) => prepareConnection(client, schema),
@@ -61,11 +62,16 @@ export class PurserDataSource extends DataSource {
   }
 }
 
-/** The schema's name is checked with the settings, so it is safe to write into SQL. */
+/**
+ * Sets what our SQL relies on, whatever the server's defaults are. Above all, a read after a lock must see what the
+ * lock's last holder wrote. The schema's name is checked with the settings, so it is safe to write into SQL.
+ */
 async function prepareConnection(client: pg.Client, schema: string): Promise<void> {
   await client.query(`
     SET search_path TO "${schema}", public;
     SET timezone TO 'UTC';
+    SET datestyle TO 'ISO';
+    SET default_transaction_isolation TO 'read committed';
     SET jit TO off;
     DO $$ BEGIN
       IF to_regnamespace('"${schema}"') IS NULL THEN CREATE SCHEMA "${schema}"; END IF;

@@ -6,6 +6,8 @@ const FRESH_FOR_MS = 500;
 /** A small, often-read part of the database, kept in memory. Changes made here show at once. */
 export class Fresh<Value> {
   private latest?: { readonly loading: Promise<Value>; readonly expiresAt: number; loaded?: true };
+  /** These must read their own changes, which a load by anyone else does not see before the commit. */
+  private readonly writers = new WeakSet<Session>();
 
   constructor(private readonly load: (db: Session) => Promise<Value>) {}
 
@@ -13,15 +15,14 @@ export class Fresh<Value> {
     const latest = this.latest && performance.now() < this.latest.expiresAt ? this.latest : undefined;
     // A transaction must not wait for another's load, which may be waiting for its connection.
     // Nor may it share its own, which can see changes that are never committed.
-    if (db.inTransaction) return latest?.loaded ? latest.loading : this.load(db);
+    if (db.inTransaction) return latest?.loaded && !this.writers.has(db) ? latest.loading : this.load(db);
     return (latest ?? this.reload(db)).loading;
   }
 
   /** Call it in the transaction that changes what `load` reads. */
   invalidate(db: Session): void {
-    const forget = () => (this.latest = undefined);
-    forget();
-    db.afterCommit(forget);
+    this.writers.add(db);
+    db.afterCommit(() => (this.latest = undefined));
   }
 
   private reload(db: Session): NonNullable<typeof this.latest> {

@@ -23,6 +23,11 @@ export class GuardedPool extends pg.Pool {
     return undefined;
   }
 
+  /** How long a call may wait for a connection. */
+  get waitSeconds(): number {
+    return (this.options.connectionTimeoutMillis ?? 0) / 1000;
+  }
+
   /** A connection that the caller must release. */
   async take(): Promise<pg.PoolClient> {
     this.assertOutsideTransaction();
@@ -59,7 +64,3 @@ export class GuardedPool extends pg.Pool {
 function ignore(): void {
   // A lost connection also fails the query that is waiting on it.
 }
-
-/** Reads `bigint` as a number wherever that is exact. It is set on our pool alone, never on a host's. */
-export const typeParsers = new pg.TypeOverrides();
-typeParsers.setTypeParser(pg.types.builtins.INT8, (text) => (Number.isSafeInteger(Number(text)) ? Number(text) : text));

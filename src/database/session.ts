@@ -1,5 +1,7 @@
 import type { DataSource, EntityManager } from 'typeorm';
+import { unlessAborted, withTimeLimit } from '../kernel/index.js';
 import { Batch, type Outcome, type Statement } from './batch.js';
+import { DatabaseUnavailable } from './failures.js';
 import type { Lookups } from './lookups.js';
 import { transactionScope, type GuardedPool } from './pool.js';
 import { Transaction } from './transaction.js';
@@ -11,15 +13,29 @@ export interface Connections {
   readonly lookups: Lookups;
 }
 
+/** The number of queries so far, and their time. */
+export interface QueryMeter {
+  queries: number;
+  milliseconds: number;
+}
+
+/** What a session shares with those that it has lent. */
+interface Shared {
+  current?: Transaction;
+  /** Set from before a transaction has its connection. It resolves when that has ended, however it did. */
+  turn?: Promise<unknown>;
+}
+
 /** One call's way to the database. While `transaction` runs, every query made through it is part of that. */
 export class Session {
-  /** The number of queries so far, and their time. */
-  readonly meter = { queries: 0, milliseconds: 0 };
+  /** @internal */
+  readonly meter: QueryMeter = { queries: 0, milliseconds: 0 };
   private entityManager?: EntityManager;
 
+  /** @internal */
   constructor(
     private readonly connections: Connections,
-    private readonly shared: { current?: Transaction } = {},
+    private readonly shared: Shared = {},
     private readonly revoked?: AbortSignal,
   ) {}
 
@@ -63,34 +79,25 @@ export class Session {
     return (await this.metered(() => lookups.add({ text: sql, values }))).rows as Row[];
   }
 
-  /** @internal Sends a write along with the next query or the commit. If it fails, that does, and the transaction. */
+  /** @internal Sends a write along with the next query or the commit. Its failure fails that, and the transaction. */
   defer(sql: string, values: unknown[]): void {
     this.required().deferred.push({ text: sql, values });
   }
 
-  /** Commits if the work resolves, and rolls back if it throws. Inside another transaction, it joins that one. */
+  /**
+   * Commits if the work resolves, and rolls back if it throws. Called from inside another transaction, it joins that
+   * one. Called beside one, as from `Promise.all`, it waits until that has ended.
+   */
   async transaction<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (this.current) return work();
+    const { shared, revoked } = this;
+    if (shared.current && shared.current === transactionScope.getStore()) return work();
+    while (shared.turn) await this.waitFor(shared.turn);
     this.assertNotOutlived();
 
-    const { pool } = this.connections;
-    const transaction = (this.shared.current = new Transaction(this.shared, pool, await pool.take()));
-    let result: Result;
-    try {
-      result = await transactionScope.run(transaction, async () => {
-        const value = await work();
-        for (const step of transaction.beforeCommit) await step();
-        return value;
-      });
-      await transaction.commit();
-    } catch (error) {
-      await transaction.rollback();
-      throw error;
-    } finally {
-      this.shared.current = undefined;
-      transaction.release();
-    }
-    for (const listener of transaction.afterCommit) listener();
+    // Code that is stuck past its time limit must not keep its transaction open.
+    const result = this.transact(revoked ? () => unlessAborted(revoked, work) : work);
+    const end = () => (shared.turn = undefined);
+    shared.turn = result.then(end, end);
     return result;
   }
 
@@ -122,6 +129,26 @@ export class Session {
     this.required();
     const sql = 'SELECT WHERE pg_try_advisory_xact_lock(hashtext(current_schema()), hashtext($1))';
     return (await this.first(sql, [name])) !== undefined;
+  }
+
+  private async transact<Result>(work: () => Promise<Result>): Promise<Result> {
+    const { pool } = this.connections;
+    const transaction = (this.shared.current = new Transaction(this.shared, pool, await pool.take()));
+    let result: Result;
+    try {
+      result = await transaction.commitAfter(work);
+    } finally {
+      this.shared.current = undefined;
+    }
+    for (const listener of transaction.afterCommit) listener();
+    return result;
+  }
+
+  private async waitFor(turn: Promise<unknown>): Promise<void> {
+    const { waitSeconds } = this.connections.pool;
+    await withTimeLimit(waitSeconds, undefined, (signal) => unlessAborted(signal, () => turn)).catch(() => {
+      throw new DatabaseUnavailable('Another transaction of the same call did not end in time.');
+    });
   }
 
   private required(): Transaction {

@@ -15,3 +15,8 @@ export class SqlValues {
     return values.length === 1 ? `= ${this.add(values[0])}` : `= ANY(${this.add(values)})`;
   }
 }
+
+/** SQL for a `timestamptz` as the text that `Date.toISOString` gives, for JSON that the database builds. */
+export function isoTime(column: string): string {
+  return `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+}

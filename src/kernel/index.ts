@@ -1,3 +1,4 @@
+export * from './abort.js';
 export * from './catalog.js';
 export * from './common-errors.js';
 export * from './declarations.js';

@@ -1,9 +1,12 @@
+import { once } from 'node:events';
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
+import pg from 'pg';
 import { startTestServer } from 'purser/testing';
 import { Settings } from '../../src/config/index.js';
 import { Upkeep } from '../../src/database/embedded/upkeep.js';
-import { Database, isUnavailable } from '../../src/database/index.js';
+import { Database, Fresh, isUnavailable } from '../../src/database/index.js';
+import { dataSourceFor } from '../../src/server/index.js';
 import { NotesPlugin } from '../support/notes.plugin.js';
 import { eventually, onPostgres, sql, useServer } from '../support/server.js';
 
@@ -37,6 +40,36 @@ describe('a statement', () => {
     await expect(divide(circular)).rejects.toThrow(/circular/i);
 
     expect([await divide(4), await divide(6)]).toEqual([3, 2].map((share) => ({ share, nothing: null })));
+  });
+
+  it('is parsed again once a migration has changed its columns', async () => {
+    const db = session();
+    const read = () => db.query('SELECT * FROM growing');
+
+    // All in one transaction, to stay on one connection.
+    const rows = await db.transaction(async () => {
+      await db.execute('CREATE TEMPORARY TABLE growing ON COMMIT DROP AS SELECT 1 AS a');
+      await read();
+      await db.execute('ALTER TABLE growing ADD b int; SAVEPOINT grown');
+      await read().catch(() => db.execute('ROLLBACK TO grown'));
+      return read();
+    });
+
+    expect(rows).toEqual([{ a: 1, b: null }]);
+  });
+
+  it('is not read with the parsers that a host has set for its own pg', async () => {
+    const { TIMESTAMPTZ } = pg.types.builtins;
+    const [db, usual] = [session(), pg.types.getTypeParser(TIMESTAMPTZ)];
+    const text = 'SELECT to_timestamp(0) AS at';
+    pg.types.setTypeParser(TIMESTAMPTZ, String);
+    try {
+      const rows = [...(await db.query(text)), ...(await db.manager.query(text))];
+
+      expect(rows.map(({ at }) => at.getTime())).toEqual([0, 0]);
+    } finally {
+      pg.types.setTypeParser(TIMESTAMPTZ, usual);
+    }
   });
 
   it('reads the columns of each cursor that it fetches from', async () => {
@@ -128,6 +161,52 @@ describe('a transaction', () => {
     expect(await stored('mixed')).toBe(30);
   });
 
+  it('waits for another that its session has begun beside it, and shares no fate with that', async () => {
+    const db = session();
+    const attempt = async (index) => {
+      for (let turns = 0; turns < index; turns++) await new Promise(setImmediate);
+      await db.transaction(async () => {
+        await insert(db, `beside ${index % 2}`);
+        await db.transaction(() => insert(db, `beside ${index % 2}`));
+        if (index % 2) throw new Error('undone');
+      });
+    };
+
+    const ends = await Promise.allSettled([0, 0, 1, 2, 3, 4].map(attempt));
+
+    expect(ends.map((end) => end['reason']?.message)).toEqual(
+      [0, 0, 1, 0, 1, 0].map((odd) => (odd ? 'undone' : undefined)),
+    );
+    expect([await stored('beside 0'), await stored('beside 1')]).toEqual([8, 0]);
+  });
+
+  it('ends when the session that was lent for it does, so that the failure can be recorded', async () => {
+    const [db, timeLimit] = [session(), new AbortController()];
+    const lent = db.lend(timeLimit.signal);
+    const stuck = lent.transaction(async () => {
+      await insert(lent, 'stuck');
+      setImmediate(() => timeLimit.abort(new Error('time is up')));
+      await new Promise(() => undefined);
+    });
+    const recorded = once(timeLimit.signal, 'abort').then(() => db.transaction(() => insert(db, 'recorded')));
+
+    await expect(stuck).rejects.toThrow('time is up');
+    await recorded;
+    expect([await stored('stuck'), await stored('recorded')]).toEqual([0, 1]);
+  });
+
+  it('reads its own change of cached data, even if another call has filled the cache since', async () => {
+    const db = session();
+    const cache = new Fresh(async (reader) => (reader === db ? 'changed' : 'committed'));
+
+    const seen = await db.transaction(async () => {
+      cache.invalidate(db);
+      return [await cache.get(session()), await cache.get(db)];
+    });
+
+    expect(seen).toEqual(['committed', 'changed']);
+  });
+
   it('is rolled back even while a query of its own is stuck, and the database serves on', async () => {
     const db = session();
     let stuck;
@@ -167,6 +246,19 @@ it('answers unavailable when no connection comes free in time', async () => {
   ]);
   expect(await busy.admin.rest('GET /profiles')).toMatchObject({ ok: true });
   await busy.close();
+});
+
+(onPostgres ? it : it.skip)("does not take the server's defaults for isolation and dates", async () => {
+  const settings = server.app.get(Settings);
+  const url = new URL(settings.database.url);
+  url.searchParams.set('options', '-c default_transaction_isolation=serializable -c datestyle=German');
+  const source = await dataSourceFor({ ...settings, database: { ...settings.database, url: url.href } });
+  await source.initialize();
+
+  const text = "SELECT current_setting('transaction_isolation') AS isolation, make_date(2026, 3, 1)::text AS day";
+  const rows = await source.query(text).finally(() => source.destroy());
+
+  expect(rows).toEqual([{ isolation: 'read committed', day: '2026-03-01' }]);
 });
 
 (onPostgres ? describe.skip : describe)('the embedded database', () => {

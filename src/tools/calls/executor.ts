@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Log, Settings } from '../../config/index.js';
+import type { QueryMeter } from '../../database/index.js';
 import { isJsonObject, jsonBytes, type PurserError } from '../../kernel/index.js';
 import { NAME, WholeFile, type AttachedFile, type CommandContext, type Table } from '../registry/index.js';
 import { Workspace, type StagedBlob } from '../workspace/index.js';
@@ -23,7 +24,7 @@ export interface Output {
   readonly detail: unknown;
   readonly tables: readonly StagedTable[];
   readonly milliseconds: number;
-  readonly meter: CommandContext['db']['meter'];
+  readonly meter: QueryMeter;
 }
 
 /** Runs a command's code under the time limit, and streams its tables into blobs. */
