@@ -1,5 +1,6 @@
 import { IsBoolean, IsOptional, Matches } from 'class-validator';
 import { Doc, Nested, Secret } from '../schema/index.js';
+import { BASE_URL } from './urls.js';
 
 export class S3Settings {
   @Doc('The bucket, which must exist.')
@@ -18,7 +19,7 @@ export class S3Settings {
 
   @Doc('The URL of an S3-compatible server. Unset, it is Amazon S3.')
   @IsOptional()
-  @Matches(/^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/)
+  @Matches(BASE_URL)
   endpoint?: string;
 
   @Doc('Puts the bucket in the path, not in the host name. Most self-hosted servers need it.')

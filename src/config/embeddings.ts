@@ -1,11 +1,12 @@
 import { IsInt, IsNotEmpty, IsOptional, Matches, Max, Min } from 'class-validator';
 import { Doc, Secret } from '../schema/index.js';
 import { Seconds } from './limits.js';
+import { BASE_URL } from './urls.js';
 
 export class EmbeddingSettings {
   @Doc('An OpenAI-compatible endpoint, such as `http://localhost:11434/v1`. Unset, `find` ranks by keywords alone.')
   @IsOptional()
-  @Matches(/^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/)
+  @Matches(BASE_URL)
   url?: string;
 
   @Doc('The model, which `url` needs. A change embeds every record again.')

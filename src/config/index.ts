@@ -9,5 +9,6 @@ export * from './log.js';
 export * from './oidc.js';
 export * from './settings.js';
 export * from './text-file.js';
+export { BASE_URL } from './urls.js';
 export * from './yaml-depth.js';
 export * from './yaml-file.js';

@@ -65,6 +65,8 @@ it.each([
   ['log:\n\tlevel: warn\n', {}, /settings\.yaml:2: Tabs/],
   [`port: 1\nhost: ${'['.repeat(20_000)}`, {}, /settings\.yaml:2: this is nested too deeply/],
   [`${'- '.repeat(20_000)}a`, {}, /settings\.yaml:1: this is nested too deeply/],
+  ['\npublic_url: https://example.com:99999\n', {}, /settings\.yaml:2: public_url must be written as https:/],
+  ['embeddings:\n  url: http://[::1/v1\n', {}, /settings\.yaml:2: embeddings\.url must be written as https:/],
   ['- port\n', {}, /settings\.yaml:1: the file must be of type object/],
   [Buffer.from('port: 1\nhost: caf\xe9\n', 'latin1'), {}, /settings\.yaml:2: this is not UTF-8/],
   ['', { PURSER_ADMIN_KEY: 'short' }, /^PURSER_ADMIN_KEY: admin_key is under the minimum of 24\.$/],

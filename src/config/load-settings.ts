@@ -7,14 +7,14 @@ import { Limits } from './limits.js';
 import { oidcProblems } from './oidc.js';
 import { Settings, type SettingsInput } from './settings.js';
 import { fromSpelling } from './spelling.js';
+import { urlProblems } from './urls.js';
 import { explainRefusal, YamlFile } from './yaml-file.js';
 
 /** Checks settings that a program gave, and fills in the defaults. */
 export function resolveSettings(input: unknown, locate = (key: string) => `The setting ${key}`): Settings {
   try {
     const settings = DtoShape.of(Settings).parse(input, new Limits());
-    const problems = connectionProblems(settings.connections);
-    problems.push(...oidcProblems(settings));
+    const problems = [...connectionProblems(settings.connections), ...oidcProblems(settings), ...urlProblems(settings)];
     return problems.length > 0 ? refuse(problems) : settings;
   } catch (error) {
     throw explainRefusal(error, locate);

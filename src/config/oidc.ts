@@ -1,6 +1,7 @@
 import { IsArray, IsNotEmpty, IsOptional, IsString, Matches } from 'class-validator';
 import type { FieldProblem } from '../kernel/index.js';
 import { Doc, IsId, ListOf, Secret } from '../schema/index.js';
+import { BASE_URL } from './urls.js';
 
 export class GroupProfile {
   @Doc('A group, exactly as tokens spell it.')
@@ -15,7 +16,7 @@ export class GroupProfile {
 
 export class OidcSettings {
   @Doc('The OpenID Connect issuer, exactly as its tokens spell `iss`. It needs `public_url`.')
-  @Matches(/^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/)
+  @Matches(BASE_URL)
   issuer!: string;
 
   @Doc('What `aud` must hold. Unset, it is the public URL of `/mcp`.')

@@ -18,8 +18,7 @@ import { EmbeddingSettings } from './embeddings.js';
 import { Limits, Seconds } from './limits.js';
 import { OidcSettings } from './oidc.js';
 import { TracingSettings } from './tracing.js';
-
-export const HTTP_URL = /^https?:\/\/[^\s/?#]+[^\s?#]*$/;
+import { BASE_URL } from './urls.js';
 
 export class DatabaseSettings {
   @Doc('A PostgreSQL 15 or later. Unset, the embedded database in the data folder serves.')
@@ -105,7 +104,7 @@ export class Settings {
 
   @Doc('The URL by which clients reach the server, with the prefix if there is one.')
   @IsOptional()
-  @Matches(HTTP_URL)
+  @Matches(BASE_URL)
   public_url?: string;
 
   @Doc('More names that `Host` and `Origin` may carry, beside `localhost` and that of `public_url`.')

@@ -1,4 +1,5 @@
 import { ArrayMaxSize, IsArray, IsOptional, Length, Matches, MaxLength } from 'class-validator';
+import { BASE_URL } from '../../config/index.js';
 import { Doc, Secret } from '../../schema/index.js';
 
 /** Their uuids have to fit into a URL. */
@@ -7,7 +8,7 @@ const MOST_LANES = 150;
 /** A peer as an admin writes it. */
 export class PeerSpec {
   @Doc('Where the peer is served, with its prefix if it has one, and without `/api/v1`.')
-  @Matches(/^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/)
+  @Matches(BASE_URL)
   @MaxLength(2000)
   url!: string;
 
