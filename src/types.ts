@@ -9,13 +9,12 @@ export type { ListEventsInput, TraceInput } from './audit/audit.inputs.js';
 export type { EventPage } from './audit/audit.service.js';
 export type { SettingsInput } from './config/settings.js';
 export type { Declarations, EventType } from './kernel/declarations.js';
-export type { Denial, ErrorFactory, ErrorFields, ErrorSpec, Subject } from './kernel/errors.js';
+export type { ErrorFactory, ErrorFields, ErrorSpec, Subject } from './kernel/errors.js';
 export type { JsonObject } from './kernel/json.js';
 export type { Feature } from './modules.js';
 export type { Plugin, PurserParts } from './purser.module.js';
 export type { CountInput, FindInput, GetInput, MatchInput } from './records/reading/read.inputs.js';
 export type { CorrectionView } from './records/reading/record-view.js';
-export type { Stamp } from './records/store/entries.js';
 export type { IngestInput, UpdateInput } from './records/writing/write.inputs.js';
 export type {
   AddItemInput,

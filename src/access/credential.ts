@@ -19,8 +19,9 @@ export interface Credential {
   readonly profiles: readonly [Profile, ...Profile[]];
 }
 
-/** The credential, with the one profile that a call acts under. */
+/** Who makes a call, and the one profile that it acts under. */
 export interface Caller {
+  /** @internal */
   readonly credential: Credential;
   readonly principal: string;
   readonly profile: Profile;

@@ -21,17 +21,16 @@ type CommandList = 'commands' | 'needs_approval' | 'approves';
 export class Profile {
   readonly id: string;
   readonly name: string;
-  readonly revision: number;
   readonly isAdmin: boolean;
   readonly scopes: ReadonlySet<string>;
   readonly grants: Readonly<Omit<ProfileSpec, 'scopes'>>;
   private readonly lowerCased: Partial<Record<CommandList, string[]>> = {};
 
-  constructor(row: Pick<ProfileEntity, 'id' | 'name' | 'revision' | 'spec'>, catalog: Catalog) {
+  /** @internal */
+  constructor(row: Pick<ProfileEntity, 'id' | 'name' | 'spec'>, catalog: Catalog) {
     const { scopes, ...grants } = Object.assign(new ProfileSpec(), row.spec);
     this.id = row.id;
     this.name = row.name;
-    this.revision = row.revision;
     this.isAdmin = scopes.includes(ADMIN_SCOPE);
     this.scopes = this.isAdmin ? new Set(catalog.scopes.keys()) : catalog.expandScopes(scopes);
     this.grants = this.isAdmin ? { ...grants, ...ADMIN_GRANTS } : grants;

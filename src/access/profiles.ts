@@ -14,7 +14,7 @@ interface ProfileIndex {
 export class Profiles extends Fresh<ProfileIndex> {
   constructor(catalog: Catalog) {
     super(async (db) => {
-      const rows = await db.query<ProfileEntity>('SELECT id, name, revision, spec FROM profiles');
+      const rows = await db.query<ProfileEntity>('SELECT id, name, spec FROM profiles');
       const profiles = rows.map((row) => new Profile(row, catalog));
       return {
         byId: new Map(profiles.map((profile) => [profile.id, profile])),

@@ -22,7 +22,8 @@ export class SignedLinks {
   ) {}
 
   /** `request` is the method and the decoded path under `/api/v1`, such as `GET /files/a b.txt`. */
-  sign({ credential, profile }: Caller, request: string, lifetimeMs: number): { link: string; expiresAt: Date } {
+  sign(caller: Caller, request: string, lifetimeMs: number): { link: string; expiresAt: Date } {
+    const { credential, profile } = caller;
     const expiresAt = Math.min(Date.now() + lifetimeMs, credential.token?.expiresAt ?? Infinity);
     // One profile is enough to find the signer again, and keeps the URL short.
     const held = credential.profiles.find(opening(profile.id)) ?? credential.profiles[0];

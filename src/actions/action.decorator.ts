@@ -29,13 +29,13 @@ export interface ActionOptions {
   readonly transaction?: 'own';
   /** Whether it can reach anything outside Purser. */
   readonly openWorld?: boolean;
-  /** The request body is raw bytes, in `call.origin.upload`. For REST alone. */
+  /** @internal The request body is raw bytes, in `call.origin.upload`. For REST alone. */
   readonly upload?: boolean;
-  /** The media type of the `Download` that it returns. For REST alone. */
+  /** @internal The media type of the `Download` that it returns. For REST alone. */
   readonly download?: string;
   /** Fields of the reply that are shown once, and never in a replay. */
   readonly secrets?: readonly string[];
-  /** Records every failure as this event. By default only refusals for lack of authority are recorded. */
+  /** @internal Records every failure as this event. By default only refusals for lack of authority are recorded. */
   readonly failureEvent?: EventType;
 }
 

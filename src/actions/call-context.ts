@@ -24,12 +24,15 @@ export interface CallOrigin {
   readonly transport: 'mcp' | 'rest' | 'script' | 'internal';
   /** The URL that routes stand under, as this caller reaches it. */
   readonly baseUrl?: string;
-  /** Asked for only by work that can be cancelled, because most calls are over too soon to need one. */
+  /** @internal Asked for only by work that can be cancelled, because most calls are over too soon to need one. */
   readonly signal?: () => AbortSignal;
+  /** @internal */
   readonly onProgress?: (progress: Progress) => void;
+  /** @internal */
   readonly upload?: Upload;
+  /** @internal */
   readonly traceId?: string;
-  /** The span that new ones stand under: first the caller's, and once the call is open its own. */
+  /** @internal The span that new ones stand under: first the caller's, and once the call is open its own. */
   readonly span?: SpanContext;
   /** The call that made this one. */
   readonly parentCallId?: string;
@@ -42,13 +45,14 @@ export class CallContext implements Author {
   /** As sent, until the schema guard has run. All other guards see them normalised and true to the schema. */
   arguments: JsonObject = {};
   idempotencyKey?: string;
-  /** What the event of a failure will say. Guards and services add to it as they learn more. */
+  /** @internal What the event of a failure will say. Guards and services add to it as they learn more. */
   readonly failureDetails: { subject: Subject; data: JsonObject; outcome?: Outcome } = { subject: {}, data: {} };
 
   private callId?: string;
   private generatedTraceId?: string;
   private abortSignal?: AbortSignal;
 
+  /** @internal */
   constructor(
     public caller: Caller,
     readonly db: Session,

@@ -18,6 +18,7 @@ export interface Denial {
 /** A failure that the caller is told about: a code and machine-readable fields, never a message. */
 export class PurserError extends Error {
   override readonly name = 'PurserError';
+  /** @internal */
   denial?: Denial;
 
   constructor(

@@ -10,7 +10,7 @@ import { RecordLookup } from './reading/record-lookup.js';
 import { RecordWriter } from './writing/record-writer.js';
 import { IngestInput, UpdateInput } from './writing/write.inputs.js';
 
-/** Records, for other modules. Each method checks its input as the action of its name does, and keeps to the caller's lanes. */
+/** Records, for other modules. Each method checks its input as its action does, and keeps to the caller's lanes. */
 @Injectable()
 export class RecordsService {
   constructor(
@@ -22,11 +22,11 @@ export class RecordsService {
     private readonly settings: Settings,
   ) {}
 
-  async get(call: CallContext, input: Partial<GetInput>) {
+  async get(call: CallContext, input: GetInput) {
     return this.lookup.get(call, this.parse(GetInput, input));
   }
 
-  async find(call: CallContext, input: Partial<FindInput>) {
+  async find(call: CallContext, input: Partial<FindInput> & { query: string }) {
     return this.finder.find(call, this.parse(FindInput, input));
   }
 
@@ -39,12 +39,12 @@ export class RecordsService {
   }
 
   /** Joins the call's transaction, if it has one. */
-  ingest(call: CallContext, input: Partial<IngestInput>) {
+  ingest(call: CallContext, input: IngestInput) {
     return call.db.transaction(() => this.writer.ingest(call, this.parse(IngestInput, input)));
   }
 
   /** Joins the call's transaction, if it has one. */
-  update(call: CallContext, input: Partial<UpdateInput>) {
+  update(call: CallContext, input: UpdateInput) {
     return call.db.transaction(() => this.writer.update(call, this.parse(UpdateInput, input)));
   }
 

@@ -1,12 +1,13 @@
+import { isoTime } from '../../database/index.js';
 import type { EffectiveLanes } from '../lanes/effective-lanes.js';
-import { LATEST_FIRST, standing, type Stamp } from '../store/entries.js';
+import { LATEST_FIRST, standing } from '../store/entries.js';
 import { revisionOf } from '../store/heads.js';
 import { RECORD_COLUMNS, type RecordRow } from '../store/record-row.js';
 
 export interface CorrectionView {
   correction_id: string;
   content: string;
-  author: Stamp['author'];
+  author: { principal: string; profile: string };
   created_at: string;
 }
 
@@ -16,7 +17,7 @@ export interface ShownRow extends RecordRow {
 
 /** A `CorrectionView` of the row `c`. */
 export const CORRECTION_VIEW = `json_build_object('correction_id', c.id, 'content', c.content, 'author', c.author,
-  'created_at', to_char(c.written_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))`;
+  'created_at', ${isoTime('c.written_at')})`;
 
 /** A `ShownRow` of the record `r`. */
 export const SHOWN_COLUMNS = `${RECORD_COLUMNS}, (SELECT ${CORRECTION_VIEW} FROM ${standing('record_corrections')} c
