@@ -31,7 +31,7 @@ export class AuditService {
     private readonly installation: Installation,
   ) {}
 
-  trace(call: CallContext, input: TraceInput): Promise<EventPage> {
+  async trace(call: CallContext, input: TraceInput): Promise<EventPage> {
     const [key, extra] = TRACEABLE.filter((name) => input[name] !== undefined);
     if (!key) throw invalidArguments({ field: 'sr_id', rule: 'required', allowed: TRACEABLE });
     if (extra) throw invalidArguments({ field: extra, rule: 'conflict', allowed: TRACEABLE });

@@ -1,4 +1,5 @@
 import { Injectable, UseGuards } from '@nestjs/common';
+import { ADMIN_SCOPE } from '../access/index.js';
 import { Action, CallContext, Download } from '../actions/index.js';
 import { EraseInput, ExportInput } from './audit.inputs.js';
 import { AuditorGuard } from './auditor.guard.js';
@@ -46,7 +47,7 @@ export class ProofActions {
   @Action({
     name: 'audit.erase',
     summary: "Erase an event's data and salt for good. Needs confirm: true.",
-    scope: 'admin',
+    scope: ADMIN_SCOPE,
     effect: 'destructive',
     route: 'POST /audit/events/:event_id/erase',
   })

@@ -18,9 +18,10 @@ export interface PlainCall {
  * wrong is no plain call, and the SDKs judge it.
  */
 export function isPlainCall(exchange: Exchange, route: InboundClassificationOutcome, body: unknown): body is PlainCall {
-  if (!isJsonObject(body) || Object.keys(body).length !== 4) return false;
-  const { jsonrpc, id, method, params } = body;
+  if (!isJsonObject(body)) return false;
+  const { jsonrpc, id, method, params, ...others } = body;
   return (
+    Object.keys(others).length === 0 &&
     jsonrpc === '2.0' &&
     method === 'tools/call' &&
     (typeof id === 'string' || Number.isSafeInteger(id)) &&

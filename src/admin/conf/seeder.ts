@@ -34,7 +34,7 @@ export class Seeder implements OnModuleInit, OnApplicationBootstrap {
 
   onModuleInit(): void {
     const { conf_dir } = this.settings;
-    if (conf_dir !== undefined) this.jobs.every('conf folder', LOOK_EVERY_MS, () => this.look(conf_dir));
+    if (conf_dir !== undefined) this.jobs.every('conf-seeding', LOOK_EVERY_MS, () => this.look(conf_dir));
   }
 
   async onApplicationBootstrap(): Promise<void> {

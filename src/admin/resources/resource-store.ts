@@ -162,7 +162,8 @@ export abstract class ResourceStore<Spec extends object, Entity extends NamedEnt
   private async findForChange(call: CallContext, name: string, expectedRevision?: string) {
     await call.db.lock(`${this.kind.plural}/${name}`);
     const row = await this.find(call, name);
-    if (expectedRevision !== undefined && expectedRevision !== String(row?.revision)) throw Errors.revision_conflict();
+    if (expectedRevision !== undefined && expectedRevision !== row?.revision.toString())
+      throw Errors.revision_conflict();
     return row;
   }
 

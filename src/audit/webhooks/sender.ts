@@ -3,7 +3,7 @@ import { request as httpsRequest } from 'node:https';
 import { Injectable } from '@nestjs/common';
 import { Webhook } from 'standardwebhooks';
 import { Settings } from '../../config/index.js';
-import { codeOf, retryAfterMs, VERSION } from '../../kernel/index.js';
+import { codeOf, retryAfterMs, VERSION, withTimeLimit } from '../../kernel/index.js';
 import type { AuditEvent } from '../../trail/index.js';
 import { WebhookSecrets } from './webhook-secrets.js';
 import type { WebhookSpec } from './webhook-spec.js';
@@ -33,24 +33,17 @@ export class Sender {
     const body = Buffer.from(JSON.stringify({ type: event.type, timestamp: event.at, data: event }));
     const headers = headersOf(secret, event.event_id, body);
 
-    const attempt = new AbortController();
-    const abort = () => {
-      attempt.abort();
-    };
     signal.throwIfAborted();
-    signal.addEventListener('abort', abort);
-    const timer = setTimeout(abort, this.settings.webhooks.timeout_seconds * 1000);
-    try {
-      const response = await post(new URL(webhook.url), { headers, signal: attempt.signal }, body);
-      await discardBody(response);
-      return failureOf(response);
-    } catch (error) {
-      signal.throwIfAborted();
-      return { error: attempt.signal.aborted ? 'timeout' : (codeOf(error) ?? 'unreachable') };
-    } finally {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', abort);
-    }
+    return withTimeLimit(this.settings.webhooks.timeout_seconds, signal, async (attempt) => {
+      try {
+        const response = await post(new URL(webhook.url), { headers, signal: attempt }, body);
+        await discardBody(response);
+        return failureOf(response);
+      } catch (error) {
+        signal.throwIfAborted();
+        return { error: attempt.aborted ? 'timeout' : (codeOf(error) ?? 'unreachable') };
+      }
+    });
   }
 }
 

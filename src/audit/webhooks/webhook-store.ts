@@ -58,7 +58,7 @@ export class WebhookStore extends ResourceStore<WebhookSpec, WebhookEntity> {
     if (idle >= 0) throw invalidArguments({ field: `types.${idle}`, rule: 'enum', allowed });
 
     const limit = await lastSeq(call.db);
-    if ((since_seq ?? 0) > limit) throw invalidArguments({ field: 'since_seq', rule: 'maximum', limit });
+    if ((since_seq ?? 0) > limit) throw invalidArguments({ field: 'since_seq', rule: 'max', limit });
     row.spec = { ...this.exported(row), secret: this.encryptedSecret(secret, before) };
   }
 

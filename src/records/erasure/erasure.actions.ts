@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { ADMIN_SCOPE } from '../../access/index.js';
 import { Action, CallContext } from '../../actions/index.js';
 import { PurgeInput, SearchHistoryInput } from './erasure.inputs.js';
 import { HistorySearch } from './history-search.js';
@@ -15,7 +16,7 @@ export class ErasureActions {
   @Action({
     name: 'records.search_history',
     summary: 'Find the records that ever held a text, deleted ones too.',
-    scope: 'admin',
+    scope: ADMIN_SCOPE,
     effect: 'read',
     route: 'POST /records/search-history',
   })
@@ -26,7 +27,7 @@ export class ErasureActions {
   @Action({
     name: 'records.purge',
     summary: 'Erase a record and its history for good. Needs confirm: true.',
-    scope: 'admin',
+    scope: ADMIN_SCOPE,
     effect: 'destructive',
     route: 'POST /records/:sr_id/purge',
   })

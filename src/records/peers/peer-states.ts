@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { stateSchema } from '../../admin/index.js';
-import type { Session } from '../../database/index.js';
+import { isoTime, type Session } from '../../database/index.js';
 import type { PeerEntity } from './peer.entity.js';
 
 export interface PeerState {
@@ -34,10 +34,9 @@ export interface Tally {
 @Injectable()
 export class PeerStates {
   async of(db: Session, names: readonly string[]): Promise<Map<string, PeerState>> {
-    const moment = (column: string) => `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
     const rows = await db.query<PeerState & { name: string }>(
-      `SELECT name, coalesce(leased_until > now(), false) AS pulling, ${moment('last_pull_at')} AS last_pull_at,
-         ${moment('caught_up_at')} AS caught_up_at, extract(epoch FROM now() - caught_up_at)::integer AS lag_seconds,
+      `SELECT name, coalesce(leased_until > now(), false) AS pulling, ${isoTime('last_pull_at')} AS last_pull_at,
+         ${isoTime('caught_up_at')} AS caught_up_at, extract(epoch FROM now() - caught_up_at)::integer AS lag_seconds,
          last_error, coalesce(missing_lanes, '{}') AS missing_lanes,
          coalesce(received, 0) AS received, coalesce(refused, 0) AS refused
        FROM peers LEFT JOIN peer_states ON peer_id = id WHERE name = ANY($1)`,

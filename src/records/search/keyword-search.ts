@@ -17,7 +17,6 @@ export interface KeywordQuery {
 
 /** The best direct matches, which are scored in full together with their neighbours. */
 const SEEDS = 100;
-const LONGEST_QUERY = 64_000;
 /** Property values are looked for among a question's first terms. */
 const MOST_NAMING_TERMS = 64;
 
@@ -27,7 +26,7 @@ export class KeywordSearch {
 
   /** The best records, best first. Of two with the same score, the newer comes first. */
   async find({ db }: { db: Session }, { query, laneIds, limit, filter }: KeywordQuery): Promise<Hit[]> {
-    const terms = termsOf(query.slice(0, LONGEST_QUERY));
+    const terms = termsOf(query);
     if (terms.length === 0 || laneIds.length === 0) return [];
     const corpus = await this.statistics.read(db, laneIds, [...new Set(terms)]);
     if (corpus.counts.length === 0) return [];

@@ -5,14 +5,13 @@ const LENGTH = 320;
 const LEAD = 60;
 /** How far a cut moves to fall between words. */
 const SLACK = 20;
-const LONGEST_QUERY = 4_000;
 
 const characters = new Intl.Segmenter('en', { granularity: 'grapheme' });
 
 /** The part of the content that holds most of the query's terms, or its beginning. An ellipsis marks each cut. */
 export function snippetOf(content: string, query: string): string {
   if (content.length <= LENGTH) return content;
-  const wanted = new Set(termsOf(query.slice(0, LONGEST_QUERY)));
+  const wanted = new Set(termsOf(query));
   const matches = tokensOf(content).filter(({ term }) => wanted.has(term));
   const from = Math.max(0, Math.min(bestStart(matches) - LEAD, content.length - LENGTH));
   const start = cutNear(content, from);

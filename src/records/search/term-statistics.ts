@@ -15,7 +15,6 @@ export interface Corpus {
   readonly counts: TermCount[];
 }
 
-const LOCK = 'search statistics';
 const SETTLE_AFTER_MS = 500;
 const SETTLE_EVERY_MS = 60_000;
 
@@ -63,7 +62,7 @@ export class TermStatistics implements OnModuleInit {
   constructor(private readonly jobs: Jobs) {}
 
   onModuleInit(): void {
-    this.job = this.jobs.every(LOCK, SETTLE_EVERY_MS, (db) => db.transaction(() => this.settle(db)));
+    this.job = this.jobs.every('search-statistics', SETTLE_EVERY_MS, (db) => db.transaction(() => this.settle(db)));
   }
 
   async read(db: Session, laneIds: readonly string[], terms: string[]): Promise<Corpus> {
@@ -76,7 +75,7 @@ export class TermStatistics implements OnModuleInit {
 
   /** Needs a transaction. A term that no record holds any more is forgotten. */
   async settle(db: Session): Promise<void> {
-    await db.lock(LOCK);
+    await db.lock('search statistics');
     const unused = (await db.query<{ ctid: string }>(SETTLE)).map(({ ctid }) => ctid);
     if (unused.length > 0) await db.execute('DELETE FROM search_terms WHERE ctid = ANY($1::tid[])', [unused]);
   }

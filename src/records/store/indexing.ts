@@ -3,7 +3,7 @@ import type { CallContext } from '../../actions/index.js';
 import { SearchIndex } from '../search/index.js';
 import { VectorIndex } from '../vectors/index.js';
 import { standing } from './entries.js';
-import type { RecordRow } from './record-row.js';
+import { ridsOf, type RecordRow } from './record-row.js';
 
 /** Keeps the search index and the vectors true to the records, in the transaction that changes them. */
 @Injectable()
@@ -35,10 +35,6 @@ export class Indexing {
     this.index.remove(call, ridsOf(records));
     await this.vectors.follow(call, ridsOf(records));
   }
-}
-
-function ridsOf(records: readonly RecordRow[]): number[] {
-  return records.map(({ rid }) => rid);
 }
 
 function documentOf({ rid, lane_id, thread, content, properties }: RecordRow, corrections: string[] = []) {

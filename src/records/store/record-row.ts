@@ -22,3 +22,7 @@ export interface RecordRow {
 /** For a query that calls the record `r`. */
 export const RECORD_COLUMNS = `r.rid, r.id, r.lane_id, r.source_type, r.thread, r.created_at, r.content, r.properties,
   r.heads, r.version, r.highest_version, r.updated_at, r.deleted`;
+
+export function ridsOf(records: readonly Pick<RecordRow, 'rid'>[]): number[] {
+  return records.map(({ rid }) => rid);
+}

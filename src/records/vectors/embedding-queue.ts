@@ -1,5 +1,6 @@
 import type { Session } from '../../database/index.js';
 import { standing } from '../store/entries.js';
+import { ridsOf } from '../store/record-row.js';
 import { columnsOf } from './vector-table.js';
 
 export interface Claim {
@@ -118,8 +119,4 @@ export class EmbeddingQueue {
 async function lock(db: Session, records: readonly { rid: number }[]): Promise<number[]> {
   const sql = 'SELECT rid FROM records WHERE rid = ANY($1) FOR NO KEY UPDATE SKIP LOCKED';
   return ridsOf(await db.query<{ rid: number }>(sql, [ridsOf(records)]));
-}
-
-function ridsOf(records: readonly { rid: number }[]): number[] {
-  return records.map(({ rid }) => rid);
 }

@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { unlessAborted, withTimeLimit } from '../../kernel/index.js';
 import { EmbeddingFailure, type Embedder } from './embedder.js';
 
 /** pgvector's limit. */
@@ -13,28 +13,20 @@ export class Model {
   }
 
   /** Vectors of length 1. */
-  async embed(texts: readonly string[], seconds: number, stopping?: AbortSignal): Promise<number[][]> {
-    const request = new AbortController();
-    const abort = () => {
-      request.abort();
-    };
-    const timer = setTimeout(abort, stopping?.aborted ? 0 : seconds * 1000);
-    stopping?.addEventListener('abort', abort);
-    try {
-      // A plugin's embedder may ignore the signal.
-      const givenUp = once(request.signal, 'abort').then(() => []);
-      const vectors = await Promise.race([givenUp, this.embedder.embed(texts, request.signal)]);
-      if (vectors.length !== texts.length) throw new EmbeddingFailure('The answer has a wrong number of vectors.');
-      return vectors.map(normalised);
-    } catch (error) {
-      if (stopping?.aborted) throw new EmbeddingFailure('The server is stopping.', 'endpoint');
-      if (request.signal.aborted) throw new EmbeddingFailure(`No answer came within ${seconds} seconds.`);
-      if (error instanceof EmbeddingFailure) throw error;
-      throw Object.assign(new EmbeddingFailure('The embedder threw an error.'), { cause: error });
-    } finally {
-      clearTimeout(timer);
-      stopping?.removeEventListener('abort', abort);
-    }
+  embed(texts: readonly string[], seconds: number, stopping?: AbortSignal): Promise<number[][]> {
+    return withTimeLimit(seconds, stopping, async (signal) => {
+      try {
+        // A plugin's embedder may ignore the signal.
+        const vectors = await unlessAborted(signal, () => this.embedder.embed(texts, signal));
+        if (vectors.length !== texts.length) throw new EmbeddingFailure('The answer has a wrong number of vectors.');
+        return vectors.map(normalised);
+      } catch (error) {
+        if (stopping?.aborted) throw new EmbeddingFailure('The server is stopping.', 'endpoint');
+        if (signal.aborted) throw new EmbeddingFailure(`No answer came within ${seconds} seconds.`);
+        if (error instanceof EmbeddingFailure) throw error;
+        throw Object.assign(new EmbeddingFailure('The embedder threw an error.'), { cause: error });
+      }
+    });
   }
 
   /** Embeds a text that no model refuses, to tell a bad input from a bad endpoint. */

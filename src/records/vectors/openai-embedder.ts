@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { EmbeddingSettings } from '../../config/index.js';
-import { SetupError } from '../../kernel/index.js';
+import { codeOf, retryAfterMs, SetupError } from '../../kernel/index.js';
 import { Embedder, EmbeddingFailure } from './embedder.js';
 
 /** OpenAI takes 300,000 tokens in a request, and a token is at least a byte. */
@@ -23,7 +23,6 @@ export class OpenAiEmbedder extends Embedder {
     super();
     const { model, dimensions } = settings;
     if (model === undefined) throw new SetupError('The setting embeddings.url needs embeddings.model.');
-    if (!URL.canParse(url)) throw new SetupError('The setting embeddings.url is not a URL.');
     this.model = dimensions === undefined ? model : `${model} (${dimensions} dimensions)`;
     this.url = url.replace(/(\/embeddings)?\/?$/, '/embeddings');
   }
@@ -43,7 +42,7 @@ export class OpenAiEmbedder extends Embedder {
       redirect: 'manual',
       signal,
     }).catch((error: unknown) => {
-      const { code = 'no connection' } = ((error as Error).cause ?? {}) as { code?: string };
+      const code = codeOf((error as Error).cause) ?? 'no connection';
       throw new EmbeddingFailure(`The endpoint cannot be reached (${code}).`, 'endpoint');
     });
     const body: unknown = await response.json().catch(() => undefined);
@@ -79,13 +78,7 @@ function* requestsOf(texts: readonly string[]): Generator<string[]> {
 function failureOf({ status, headers }: Response, body: unknown): EmbeddingFailure {
   const code = Refusal.safeParse(body).data?.error.code;
   const message = `The endpoint answered ${status}${code ? ` (${code})` : ''}.`;
-  const waitMs = retryAfterMs(headers.get('retry-after') ?? '');
+  const waitMs = Math.min(retryAfterMs(Object.fromEntries(headers)) ?? 0, LONGEST_RETRY_AFTER_MS);
   if (waitMs > 0 || BLAMES_ENDPOINT.includes(status)) return new EmbeddingFailure(message, 'endpoint', waitMs);
   return new EmbeddingFailure(message, BLAMES_INPUT.includes(status) ? 'input' : undefined);
-}
-
-/** The header is a number of seconds, or a date. */
-function retryAfterMs(header: string): number {
-  const wait = Number.isNaN(Number(header)) ? Date.parse(header) - Date.now() : Number(header) * 1000;
-  return wait > 0 ? Math.min(wait, LONGEST_RETRY_AFTER_MS) : 0;
 }

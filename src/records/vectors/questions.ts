@@ -20,7 +20,7 @@ export class Questions implements OnModuleInit {
   ) {}
 
   onModuleInit(): void {
-    this.prober = this.jobs.every('embedder probe', 60_000, (_, signal) => this.probe(signal));
+    this.prober = this.jobs.every('embedder-probe', 60_000, (_, signal) => this.probe(signal));
   }
 
   async vectorOf(question: string): Promise<number[] | undefined> {

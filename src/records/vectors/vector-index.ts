@@ -26,7 +26,7 @@ export class VectorIndex implements OnModuleInit {
   ) {}
 
   onModuleInit(): void {
-    this.jobs.every('vector sweep', SWEEP_MS, (db, signal) => this.sweep(db, signal));
+    this.jobs.every('vector-sweep', SWEEP_MS, (db, signal) => this.sweep(db, signal));
     this.worker = this.jobs.every('embedding', POLL_MS, (db, signal) => this.work(db, signal));
   }
 

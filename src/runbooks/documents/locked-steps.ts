@@ -13,7 +13,7 @@ export function recipeStepsOf({ name, recipe }: Target): Step[] {
 }
 
 /** Fills values, never keys. What the id itself holds is not read again. */
-export function withId(value: unknown, id: string): unknown {
+function withId(value: unknown, id: string): unknown {
   if (typeof value === 'string') return value.split('{id}').join(id);
   if (Array.isArray(value)) return value.map((item) => withId(item, id));
   if (!isJsonObject(value)) return value;

@@ -1,11 +1,10 @@
-import { applyDecorators } from '@nestjs/common';
 import { ArrayMaxSize, IsBoolean, IsIn, IsObject, IsOptional, Length, MaxLength } from 'class-validator';
 import { Doc, IsId, ListOf } from '../../schema/index.js';
 import { MOST_STEPS } from './checklist.js';
 
-export const IsTopic = (): PropertyDecorator => applyDecorators(Length(1, 120));
-export const IsDescription = (): PropertyDecorator => applyDecorators(MaxLength(20_000));
-export const IsStepText = (): PropertyDecorator => applyDecorators(Length(1, 500));
+export const IsTopic = (): PropertyDecorator => Length(1, 120);
+export const IsDescription = (): PropertyDecorator => MaxLength(20_000);
+export const IsStepText = (): PropertyDecorator => Length(1, 500);
 
 const RUN_POLICIES = ['unrestricted', 'once_per_calendar_day'] as const;
 

@@ -4,7 +4,7 @@ import { RecipeEntity } from '../recipes/recipe.entity.js';
 import { RunbookErrors } from '../runbook.errors.js';
 import { TargetResolvers, type TargetResolver } from './target-resolver.js';
 import { TARGETS } from './target-store.js';
-import { TARGET_NAME, type Target } from './target.js';
+import { idOf, TARGET_NAME, type Target } from './target.js';
 
 /** Finds a target by its name. Who may see it is the guard's business. */
 @Injectable()
@@ -40,7 +40,7 @@ export class Targets {
   }
 
   private async resolved(db: Session, name: string, resolver: TargetResolver): Promise<Target | undefined> {
-    const found = await resolver.resolve(db, name.slice(resolver.type.length + 1));
+    const found = await resolver.resolve(db, idOf(name));
     if (!found) return undefined;
     const recipe = await db.manager.findOneBy(RecipeEntity, { name: found.recipe_id });
     return recipe ? { id: `${resolver.type}:${found.key}`, name, recipe } : undefined;

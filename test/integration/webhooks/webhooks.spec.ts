@@ -168,10 +168,14 @@ describe('the resource', () => {
     ['url', { url: 'http://127.0.0.1:99999/' }],
     ['secret', { secret: 'whsec_c2hvcnQ=' }],
     ['secret', { secret: `whsec_${'A'.repeat(33)}` }],
-    ['since_seq', { since_seq: 1e9 }],
   ])('refuses a bad %s: %j', async (field, spec) => {
     const { url } = await startReceiver();
     const reply = await server.admin.rest('PUT /webhooks/bad', { url, ...spec });
     expect(reply).toMatchObject({ error: 'invalid_arguments', fields: [{ field }] });
+  });
+
+  it('refuses a since_seq past the end of the trail', async () => {
+    const reply = await server.admin.rest('PUT /webhooks/bad', { url: 'http://127.0.0.1/', since_seq: 1e9 });
+    expect(reply.fields).toEqual([{ field: 'since_seq', rule: 'max', limit: expect.any(Number) }]);
   });
 });

@@ -1,10 +1,10 @@
-import type { Session } from '../../../database/index.js';
+import { isoTime, type Session } from '../../../database/index.js';
 import type { JsonObject } from '../../../kernel/index.js';
 
 const entriesOf = (table: string, fields: string) => `
   SELECT e.id, json_strip_nulls(json_build_object('id', e.id, 'sr_id', r.id, 'lane_uuid', r.lane_id,
     'author', e.author, 'origin', e.origin,
-    'written_at', to_char(e.written_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), ${fields})) AS entry
+    'written_at', ${isoTime('e.written_at')}, ${fields})) AS entry
   FROM ${table} e JOIN records r USING (rid) WHERE e.id = ANY($1)`;
 
 const VERSION = `'kind', e.kind, 'version', e.version, 'content', e.content, 'properties', e.properties,

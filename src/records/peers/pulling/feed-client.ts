@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../../../config/index.js';
-import { codeOf, isJsonObject, PurserError } from '../../../kernel/index.js';
+import { codeOf, isJsonObject, PurserError, withTimeLimit } from '../../../kernel/index.js';
 import { FEED_FORMAT, FeedPage, PAGE_BYTES } from '../feed/format.js';
 import { PeerErrors } from '../peer-errors.js';
 
@@ -28,33 +28,26 @@ export class FeedClient {
     return page;
   }
 
-  private async download(url: string, key: string, signal: AbortSignal): Promise<Buffer> {
-    signal.throwIfAborted();
-    const request = new AbortController();
-    const abort = () => {
-      request.abort();
-    };
-    const timer = setTimeout(abort, this.settings.peers.timeout_seconds * 1000);
-    signal.addEventListener('abort', abort);
-    try {
-      const headers = { authorization: `Bearer ${key}`, accept: 'application/json' };
-      return await bodyOf(await fetch(url, { headers, redirect: 'manual', signal: request.signal }));
-    } catch (error) {
-      signal.throwIfAborted();
-      if (error instanceof PurserError) throw error;
-      if (request.signal.aborted) throw PeerErrors.peer_timeout({ setting: 'peers.timeout_seconds' });
-      throw PeerErrors.peer_unreachable({ cause: codeOf((error as Error).cause) });
-    } finally {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', abort);
-      // Lets go of a body that was not read to its end.
-      abort();
-    }
+  private download(url: string, key: string, signal: AbortSignal): Promise<Buffer> {
+    const headers = { authorization: `Bearer ${key}`, accept: 'application/json' };
+    return withTimeLimit(this.settings.peers.timeout_seconds, signal, async (request) => {
+      try {
+        return await bodyOf(await fetch(url, { headers, redirect: 'manual', signal: request }));
+      } catch (error) {
+        signal.throwIfAborted();
+        if (error instanceof PurserError) throw error;
+        if (request.aborted) throw PeerErrors.peer_timeout({ setting: 'peers.timeout_seconds' });
+        throw PeerErrors.peer_unreachable({ cause: codeOf((error as Error).cause) });
+      }
+    });
   }
 }
 
 async function bodyOf({ status, body }: Response): Promise<Buffer> {
-  if (status !== 200) throw PeerErrors.peer_refused({ status });
+  if (status !== 200) {
+    await body?.cancel().catch(() => undefined);
+    throw PeerErrors.peer_refused({ status });
+  }
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
