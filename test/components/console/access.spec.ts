@@ -7,11 +7,7 @@ const rowsOf = async (page, name) => {
   await page.getByRole('table', { name }).waitFor();
   return page.getByRole('table', { name }).locator('tbody tr').allTextContents();
 };
-async function open(path, options = {}) {
-  const page = await app.open(app.admin, path, options);
-  page.setDefaultTimeout(15_000);
-  return page;
-}
+const open = (path) => app.open(app.admin, path);
 
 it('shows what a profile can really do, without a refusal in the trail', async () => {
   const page = await open('/access');
@@ -107,7 +103,8 @@ it('creates a closed lane, opens it, and deletes it', async () => {
 });
 
 it('shows a new key once, and revokes it after a confirmation', async () => {
-  const page = await open('/access/keys', { permissions: ['clipboard-read', 'clipboard-write'] });
+  const page = await open('/access/keys');
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
   await click(page, 'New key');
   await page.getByLabel('Principal').fill('pricing-bot');
   await page.getByRole('checkbox', { name: 'pricing' }).check();

@@ -27,7 +27,7 @@ it('filters the trail from the URL and into it, and follows it', async () => {
   await page.getByLabel('Type').fill('record_created');
   await page.getByLabel('From').fill('2020-01-01T00:00');
   await page.getByLabel('Type').press('Enter');
-  await page.waitForURL(/type=record_created.*since=2020-01-01T00%3A00%3A00.000Z/);
+  await page.waitForURL(/type=record_created.*since=2019-12-31T23%3A00%3A00.000Z/);
   await page.getByRole('switch', { name: 'Follow' }).click();
   await page.getByRole('switch', { checked: true }).waitFor();
   await rowsOf(page).first().waitFor();

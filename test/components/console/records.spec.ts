@@ -7,11 +7,6 @@ const ingest = async (content, rest = {}, agent = pricing) =>
 const update = (sr_id, changes) => pricing.call('e_write', { action: 'update', sr_id, ...changes });
 const stored = async (id) => (await pricing.call('e_read', { action: 'get', sr_ids: [id] })).records[0];
 const click = (page, name) => page.getByRole('button', { name, exact: true }).click();
-async function open(agent, path) {
-  const page = await app.open(agent, path);
-  page.setDefaultTimeout(15_000);
-  return page;
-}
 
 beforeAll(async () => {
   pricing = await app.admin.agent('pricing', 'pricing-bot');
@@ -39,7 +34,7 @@ beforeAll(async () => {
 });
 
 it('lists the newest records, and keeps a search in the URL', async () => {
-  const page = await open(pricing, '/records');
+  const page = await app.open(pricing, '/records');
   const rows = page.locator('tbody tr');
   await rows.first().waitFor();
   expect(await rows.count()).toBe(4);
@@ -60,7 +55,7 @@ it('lists the newest records, and keeps a search in the URL', async () => {
 });
 
 it('corrects and retracts, and shows history as differences', async () => {
-  const page = await open(pricing, `/records/${rounding}`);
+  const page = await app.open(pricing, `/records/${rounding}`);
   await page.getByRole('link', { name: /Checkout showed/ }).waitFor();
   await expectSound(page, 'record');
 
@@ -85,7 +80,7 @@ it('finds one changed word in a text of the greatest length, and gives up on a w
   await update(id, { content: textOf('b') });
   await update(id, { content: textOf('b').replace('b2500', 'other') });
 
-  const page = await open(pricing, `/records/${id}/history`);
+  const page = await app.open(pricing, `/records/${id}/history`);
 
   const versions = page.getByRole('listitem');
   await versions.nth(1).getByText('Too much changed').waitFor();
@@ -94,7 +89,7 @@ it('finds one changed word in a text of the greatest length, and gives up on a w
 
 it('deletes a record, finds it among the deletions, and undeletes it', async () => {
   const id = await ingest(`Vienna closes on Sundays. ${MARKUP}`);
-  const page = await open(pricing, `/records/${id}`);
+  const page = await app.open(pricing, `/records/${id}`);
   await click(page, 'Delete');
   await click(page, 'Delete record');
   await page.getByText('This record is deleted.').waitFor();
@@ -115,7 +110,7 @@ it('offers no change in a lane that is only read, and no history without the sco
     [pricing, 1],
     [await app.admin.agent('analyst'), 0],
   ]) {
-    const page = await open(agent, `/records/${incident}`);
+    const page = await app.open(agent, `/records/${incident}`);
     await page.getByText('Checkout showed').waitFor();
     await page.waitForLoadState('networkidle');
 

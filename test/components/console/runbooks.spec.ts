@@ -22,12 +22,6 @@ const field = (page, label) => page.getByLabel(label, { exact: true });
 const closed = (page) => page.getByRole('dialog').waitFor({ state: 'detached' });
 const listCurrencies = (agent) => agent.call('tool_run', { unit: 'SHOP_CURRENCY', command: 'list' });
 
-async function open(agent, path) {
-  const page = await app.open(agent, path);
-  page.setDefaultTimeout(15_000);
-  return page;
-}
-
 async function work(agent, target, action, args) {
   const { run_id, revision } = (await agent.call('runbook', { action: 'last_run', target })).last_run;
   const reply = await agent.call('runbook', { action, target, run_id, expected_revision: revision, ...args });
@@ -61,7 +55,7 @@ beforeAll(async () => {
 });
 
 it('shows a reader how the days went, and offers nothing to change', async () => {
-  const page = await open(await app.admin.agent('analyst'), '/runbooks');
+  const page = await app.open(await app.admin.agent('analyst'), '/runbooks');
   const tally = '15 days completed, 1 day failed, 1 day abandoned, 2 days missed, 1 day due';
   await page.getByRole('img', { name: tally }).waitFor();
   await expectSound(page, 'runbooks-targets');
@@ -80,7 +74,7 @@ it('shows a reader how the days went, and offers nothing to change', async () =>
 
 it('works a run to its end, and keeps a note through a conflict', async () => {
   const [operator, target] = [await app.admin.agent(OPERATOR, 'operator'), 'shop:lisbon'];
-  const page = await open(operator, `/runbooks/target?target=${target}`);
+  const page = await app.open(operator, `/runbooks/target?target=${target}`);
   await button(page, 'Start a run').click();
 
   await button(page, 'Tick step 1').click();
@@ -130,7 +124,7 @@ it('edits a recipe through a conflict, and keeps ids, commands and pins', async 
     checklist: [pinned, { id: 'restore', text: 'Restore it' }, { id: 'tidy', text: 'Tidy up' }],
   };
   await app.admin.rest('PUT /recipes/backup', recipe);
-  const page = await open(app.admin, '/runbooks/recipe?recipe=backup');
+  const page = await app.open(app.admin, '/runbooks/recipe?recipe=backup');
   await field(page, 'Topic').fill('Prove the backup restores');
   await field(page, 'Text').first().fill('Dump the database');
   await button(page, 'Move down').first().press('Enter');
@@ -152,7 +146,7 @@ it('edits a recipe through a conflict, and keeps ids, commands and pins', async 
 });
 
 it('creates and deletes a recipe and a target, and overwrites none by its name', async () => {
-  const page = await open(app.admin, '/runbooks/recipes/new');
+  const page = await app.open(app.admin, '/runbooks/recipes/new');
   await field(page, 'Name').fill('rates.check');
   await field(page, 'Topic').fill('Renew the certificate');
   await field(page, 'Text').fill('Ask for a new one');

@@ -1,11 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
+import { chromium, type Browser, type Page } from 'playwright-core';
 import { TestAgent } from '../../../src/testing/test-agent.js';
 import { serve, SHOP_CONF, storageEnv } from '../../support/command.js';
 
 const AXE = readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8');
+/** The rules whose verdict the colours or the width can change. */
+const RULES_OF_LOOKS = ['color-contrast', 'link-in-text-block', 'scrollable-region-focusable'];
 const QUIET = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
 
 /** Put it into whatever an agent can write. If any of it becomes markup, `expectSound` fails. */
@@ -19,27 +21,20 @@ function chromiumPath() {
   }
 }
 
-/** The built server on the example shop, and a browser, for all the tests of a file. */
+/** The built server on the example shop, and one tab, for all the tests of a file: a new tab costs more than a test. */
 export function useConsole(env: () => Promise<object> | object = () => ({}), conf = () => SHOP_CONF) {
   let browser: Browser;
+  let page: Page;
   const problems = [];
   const app = {
     url: '',
     admin: undefined as TestAgent,
 
-    /** A new browser on a page of the console, signed in with the agent's key if there is one. */
-    async open(agent: { key: string } | undefined, path = '/', options: BrowserContextOptions = {}) {
-      const context = await browser.newContext({
-        viewport: { width: 1280, height: 800 },
-        locale: 'en-GB',
-        timezoneId: 'UTC',
-        ...options,
-      });
-      const page = await context.newPage();
-      page.on('pageerror', (error) => problems.push(error.message));
-      page.on('console', (message) => /Content Security Policy/.test(message.text()) && problems.push(message.text()));
-      page.on('request', (sent) => /^(http:\/\/127\.0\.0\.1:|blob:)/.test(sent.url()) || problems.push(sent.url()));
-      if (agent) await context.request.post(`${app.url}/api/v1/session`, { data: { key: agent.key } });
+    /** Opens a page of the console, signed in with the agent's key if there is one, and otherwise signed out. */
+    async open(agent: { key: string } | undefined, path = '/') {
+      await page.goto('about:blank');
+      await page.context().clearCookies();
+      if (agent) await page.request.post(`${app.url}/api/v1/session`, { data: { key: agent.key } });
       await page.goto(`${app.url}/console${path}`);
       return page;
     },
@@ -49,15 +44,29 @@ export function useConsole(env: () => Promise<object> | object = () => ({}), con
     const variables = { ...(await storageEnv()), ...(await env()) };
     const starting = serve(['--conf', conf()], variables);
     browser = await chromium.launch({ executablePath: chromiumPath(), args: QUIET });
+    page = await browser.newPage({
+      viewport: { width: 1280, height: 800 },
+      locale: 'en-GB',
+      timezoneId: 'Europe/Berlin',
+    });
+    page.on('pageerror', (error) => problems.push(error.message));
+    page.on('console', (message) => /Content Security Policy/.test(message.text()) && problems.push(message.text()));
+    page.on('request', (sent) => /^(http:\/\/127\.0\.0\.1:|blob:)/.test(sent.url()) || problems.push(sent.url()));
     const { url, key } = await starting;
     Object.assign(app, { url, admin: await TestAgent.connect(url, key) });
   });
   afterEach(async () => {
-    await Promise.all(browser.contexts().map((context) => context.close()));
+    await page.unrouteAll();
     expect(problems.splice(0)).toEqual([]);
   });
   afterAll(() => browser?.close());
   return app;
+}
+
+/** Runs in the page. Only the violations are brought back, as the whole report is large. */
+async function runAxe(runOnly?: string[]) {
+  const { violations } = await window['axe'].run({ resultTypes: ['violations'], ...(runOnly && { runOnly }) });
+  return { violations };
 }
 
 /**
@@ -67,11 +76,11 @@ export function useConsole(env: () => Promise<object> | object = () => ({}), con
 export async function expectSound(page: Page, name: string) {
   await page.waitForFunction(() => !document.querySelector('.loading'));
   expect(await page.locator('[data-planted], a[href^="javascript:"]').count()).toBe(0);
-  await page.evaluate(AXE);
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(AXE);
 
-  for (const [colorScheme, width] of [
-    ['dark', 375],
-    ['light', 1280],
+  for (const [colorScheme, width, runOnly] of [
+    ['dark', 375, RULES_OF_LOOKS],
+    ['light', 1280, undefined],
   ] as const) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
@@ -79,7 +88,7 @@ export async function expectSound(page: Page, name: string) {
       mkdirSync(process.env.SCREENSHOTS, { recursive: true });
       await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`), fullPage: true });
     }
-    const { violations } = await page.evaluate(() => window['axe'].run({ resultTypes: ['violations'] }));
+    const { violations } = await page.evaluate(runAxe, runOnly);
     const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
     expect(serious.map(({ id, nodes }) => `${name}, ${colorScheme}: ${id} at ${nodes[0].html}`)).toEqual([]);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);

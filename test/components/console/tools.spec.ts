@@ -56,7 +56,7 @@ async function downloaded(page, name) {
 }
 
 it('finds a command, sends each type as itself, and does not run a retry twice', async () => {
-  const page = await app.open(await operator(), '/tools', { timezoneId: 'Europe/Berlin' });
+  const page = await app.open(await operator(), '/tools');
   await page.getByRole('link', { name: 'SHOP_GOODS' }).waitFor();
   await expectSound(page, 'tools');
   await page.getByRole('searchbox').fill('visit');
