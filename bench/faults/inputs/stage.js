@@ -68,12 +68,12 @@ export async function setStage({ database, storage, defer }, { limits = {}, node
     mockUrl,
     admin,
     probe: async (command) => (await admin(`POST /tools/PROBE/${command}`)).detail,
-    /** The files in the data folder, but for the embedded database and the checkpoints, which change by themselves. */
+    /** The files in the data folder, but for the embedded database, checkpoints and keys, which change by themselves. */
     dataFiles: () =>
       readdirSync(storage.dataDir, { recursive: true, withFileTypes: true })
         .filter((entry) => entry.isFile())
         .map(({ parentPath, name }) => relative(storage.dataDir, join(parentPath, name)))
-        .filter((path) => !/^(database|checkpoints)/.test(path))
+        .filter((path) => !/^(database|checkpoints|keys)/.test(path))
         .sort(),
     send: (request) => send(server.url, request),
     /** Gives the key of a new principal, whose profile has the same name. */

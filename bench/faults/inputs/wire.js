@@ -3,7 +3,7 @@ import { Agent, request as httpRequest } from 'node:http';
 import { Readable } from 'node:stream';
 
 const MODERN = '2026-07-28';
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 300_000;
 const agent = new Agent({ keepAlive: true });
 
 const headersOf = (key) => ({
