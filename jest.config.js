@@ -27,5 +27,7 @@ export default {
   setupFiles: ['<rootDir>/test/support/jest/setup.ts'],
   // Ends a test that hangs. It is no measure of speed, so it leaves room for a busy machine.
   testTimeout: 300_000,
+  // Jest's half second is too short for a worker this large on a busy machine, and it would warn of a leak.
+  workerGracefulExitTimeout: 10_000,
   workerIdleMemoryLimit: '1GB',
 };

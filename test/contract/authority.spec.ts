@@ -86,8 +86,9 @@ describe.each(Object.entries(TRANSPORTS))('over %s', (transport, send) => {
   });
 
   it('the same arguments reach the things for their owner, so the walk above proves something', async () => {
+    const readOnly = await createWorld(server);
     for (const action of agentActions()) {
-      const { owner, things } = await createWorld(server);
+      const { owner, things } = action.effect === 'read' ? readOnly : await createWorld(server);
 
       const reply = await send(owner, action, argumentsFor(action, things));
 

@@ -2,6 +2,7 @@ import { pathFieldsOf } from '../../src/actions/index.js';
 import { sql } from '../support/server.js';
 
 let worlds = 0;
+const listings = new WeakMap();
 
 export const AGENT_SCOPES = [
   'tools:write',
@@ -95,7 +96,8 @@ export const TRANSPORTS = {
 
   async MCP(agent, action, args) {
     const verb = action.name === action.tool ? {} : { action: action.name };
-    const { tools } = await agent.mcp.listTools();
+    if (!listings.has(agent)) listings.set(agent, await agent.mcp.listTools());
+    const { tools } = listings.get(agent);
     const profile = tools.find(({ name }) => name === action.tool)?.inputSchema.properties.agent_profile?.enum[0];
     const refused = (error) => ({ ok: false, error: error.code });
     return agent.call(action.tool, { ...verb, ...args, agent_profile: profile }).catch(refused);

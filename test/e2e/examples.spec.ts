@@ -4,6 +4,7 @@ import { packageFile } from '../../src/kernel/index.js';
 import { TestAgent } from '../../src/testing/test-agent.js';
 import { serve, storageEnv } from '../support/command.js';
 import { eventually } from '../support/server.js';
+import { QUICK_WASM } from '../support/v8-flags.js';
 
 it('examples/freeze holds a unit still on MCP, on REST and in scripts', async () => {
   const server = await serve(['--conf', packageFile('examples/freeze/conf')], await storageEnv());
@@ -37,7 +38,7 @@ it('examples/freeze holds a unit still on MCP, on REST and in scripts', async ()
 it('examples/express-host has Purser beside its own DataSource and guard', async () => {
   const { PURSER_DATA_DIR: DATA_DIR, PURSER_DATABASE_URL: DATABASE_URL } = await storageEnv();
   const env = { DATA_DIR, DATABASE_URL, PORT: '0', STAFF_TOKEN: 'staff', ADMIN_KEY: 'the-admin-key-of-the-help-desk' };
-  const host = spawn(process.execPath, [packageFile('examples/express-host/dist/main.js')], { env });
+  const host = spawn(process.execPath, [QUICK_WASM, packageFile('examples/express-host/dist/main.js')], { env });
   const exited = once(host, 'exit');
   let output = '';
   for (const stream of [host.stdout, host.stderr]) stream.on('data', (text) => (output += text));
