@@ -79,13 +79,15 @@ export default async function slowClients(context) {
   assert.ok(liveMb - liveMbBefore < MOST_GROWTH_MB, `Live memory grew from ${liveMbBefore} to ${liveMb} MB.`);
   await stage.assertSound();
 
-  return {
+  const figures = {
     clients: { slow: crowdOf(slow).length, stalled: stuck.length, hungUp: 4 * crowdOf(leaving).length },
     allDroppedAfterSeconds: Math.round((droppedAt - began) / 1000),
     others,
     liveMb: { before: Math.round(liveMbBefore), after: Math.round(liveMb) },
     peakResidentMb: Math.round(peakResidentMb(server.pid)),
   };
+  assert.ok(others.slowestMs < SERVED_WITHIN_MS, `Another client waited too long: ${JSON.stringify(figures)}`);
+  return figures;
 }
 
 /** Each download must be larger than what the sockets' buffers take. */
@@ -122,7 +124,7 @@ function keepCalling({ send }, key) {
       going = false;
       await calling;
       const times = answers.map(({ reply, ms }) => succeeded(reply) && Math.round(ms)).sort((a, b) => a - b);
-      assert.ok(times.at(-1) < SERVED_WITHIN_MS, `Another client waited for ${times.at(-1)} ms.`);
+
       const at = (share) => times[Math.floor(share * (times.length - 1))];
       return { calls: times.length, p50Ms: at(0.5), p99Ms: at(0.99), slowestMs: at(1) };
     },

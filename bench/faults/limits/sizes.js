@@ -58,7 +58,7 @@ export async function body_bytes(trial) {
     await trial.refuses(
       times(AT_ONCE, () => request),
       { error: 'invalid_arguments' },
-      { reaching: 4 },
+      { reaching: 8 },
     );
   }
 }
