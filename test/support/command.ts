@@ -21,9 +21,11 @@ afterAll(async () => {
 export function runNode(args, env = {}): Promise<{ code: number; stdout: string; stderr: string }> {
   return new Promise((resolve) => {
     const options = { env: { ...inherited, ...env }, maxBuffer: 1 << 26 };
-    execFile(process.execPath, args, options, (error, stdout, stderr) =>
+    const child = execFile(process.execPath, args, options, (error, stdout, stderr) =>
       resolve({ code: error ? Number(error.code) : 0, stdout, stderr }),
     );
+    // A test that ran out of time leaves its command running.
+    cleanups.push(() => child.kill('SIGKILL'));
   });
 }
 

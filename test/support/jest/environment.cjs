@@ -2,14 +2,15 @@ const { TestEnvironment } = require('jest-environment-node');
 
 /** The globals in which jest-circus keeps one file's listeners, `jest.setTimeout` and `jest.retryTimes`. */
 const FILE_STATE = ['EVENT_HANDLERS', 'TEST_TIMEOUT_SYMBOL', 'RETRY_TIMES'];
-let sandbox;
 
 /** One sandbox for all the spec files of a worker, so that the modules which runtime.cjs keeps stay usable. */
 module.exports = class SharedEnvironment extends TestEnvironment {
+  static #only;
+
   constructor(config, context) {
-    if (sandbox) return sandbox;
+    if (SharedEnvironment.#only) return SharedEnvironment.#only;
     super(config, context);
-    sandbox = this;
+    SharedEnvironment.#only = this;
   }
 
   async teardown() {
