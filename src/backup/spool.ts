@@ -1,4 +1,4 @@
-import { open, type FileHandle } from 'node:fs/promises';
+import type { FileHandle } from 'node:fs/promises';
 import { openNamelessFile } from '../kernel/index.js';
 import { readRange } from './archive-file.js';
 

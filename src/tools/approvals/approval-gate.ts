@@ -25,7 +25,7 @@ export class ApprovalGate {
     private readonly trail: Trail,
   ) {}
 
-  /** Call it once the idempotency key is taken, so that a replay never gets here. A second user waits on the row's lock. */
+  /** Call it once the idempotency key is taken, so that no replay gets here. A rival call waits on the row's lock. */
   async use(valid: ValidCall): Promise<void> {
     if (!needsApproval(valid)) return;
     const { call, approvalId } = valid;

@@ -43,7 +43,7 @@ export class Exhibits {
   }
 
   private async ofParameter(valid: ValidCall, name: string, schema: JsonSchema): Promise<Exhibit | undefined> {
-    const { call, command, params } = valid;
+    const { command, params } = valid;
     const [field, file, value] = [`params.${name}`, params.files.get(name), params.identity[name]];
     const stream = command.signature.rowReader(name) && ((params.value as JsonObject)[name] as ValidRows<object>);
     if (schema.writeOnly || !(file ?? stream)) return undefined;

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import type { Session } from '../../database/index.js';
+import { sha256OfStream } from '../../kernel/index.js';
 import type { LargeBlobs } from './blobs/large-blobs.js';
 import type { Content, Part } from './content.js';
 
@@ -36,10 +36,7 @@ export class Snapshot {
   }
 
   async toContent(): Promise<StoredContent> {
-    if (this.sha256 !== undefined) return new StoredContent(this, this.sha256);
-    const hash = createHash('sha256');
-    for await (const chunk of this.read()) hash.update(chunk);
-    return new StoredContent(this, hash.digest('hex'));
+    return new StoredContent(this, this.sha256 ?? (await sha256OfStream(this.read())));
   }
 
   private async fetchFrom(index: number): Promise<Map<string, Buffer>> {
