@@ -133,6 +133,7 @@ export async function file_bytes(trial) {
 }
 
 export async function workspace_bytes(trial) {
+  await trial.serves(importOf(trial, [good(0)]));
   await trial.serves(...times(AT_ONCE, (index) => upload(trial, index, trial.limit / AT_ONCE)));
   const oneMore = [
     upload(trial, 'more', 1),

@@ -75,7 +75,7 @@ async function requests_per_second(trial) {
   for (const { reply } of refused) assertHas(reply, { error: 'rate_limited', ...trial.named });
   trial.slowestRefusalMs = Math.max(...refused.map(({ ms }) => ms));
   await sleep(Math.max(...refused.map(({ reply }) => reply.retry_after_ms)));
-  assertHas((await trial.serves(trial.rest('GET /records/count?match=for:pacing')))[0], { count: served });
+  assertHas((await trial.serves(trial.rest('GET /records/count?match=for:pacing')))[0], { total: served });
 }
 
 async function shutdown_seconds(trial) {
