@@ -1,9 +1,9 @@
 // Ten minutes of steady load. Memory and the embedded database's write-ahead log must level off.
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openFiles, residentMb } from '../support/process-use.js';
+import { residentMb } from '../support/process-use.js';
 import { ERRANDS } from './support/errands.js';
 import { reckon } from './support/reckoning.js';
 import { serve, startLoad } from './support/serve.js';
@@ -46,6 +46,19 @@ export default async function soak(context) {
     Object.assign(figures, { 'walMb, peak of each third': peaks, 'walMb written and freed': retiredMb });
   }
   return { ...figures, ...(await reckon(server, load)) };
+}
+
+/** The embedded database keeps each of its files open once it has used it, so only a second handle on one counts. */
+function openFiles(pid) {
+  const paths = readdirSync(`/proc/${pid}/fd`).flatMap((descriptor) => {
+    try {
+      return readlinkSync(`/proc/${pid}/fd/${descriptor}`);
+    } catch {
+      // It was closed meanwhile.
+      return [];
+    }
+  });
+  return paths.length - new Set(paths.filter((path) => /\/database\/(?:base|global)\/[\w/.]+$/.test(path))).size;
 }
 
 /** Segments are numbered from 1, and 256 of them make up one step of the name's middle part. */
