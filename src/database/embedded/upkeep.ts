@@ -4,6 +4,25 @@ import { Jobs } from '../jobs.js';
 import type { Session } from '../session.js';
 
 const CHECKPOINT_AFTER_BYTES = 64 * 1024 * 1024;
+/** A vacuum logs each new page whole and holds up every call, so it must not wait until there are many. */
+const VACUUM_AFTER_BYTES = 16 * 1024 * 1024;
+
+interface Due {
+  name: string;
+  vacuum: boolean;
+  analyse: boolean;
+}
+
+/** Autovacuum's own rules with a higher floor, and one for growth. Large values are in tables of the kind `t`. */
+const DUE = `
+  SELECT * FROM (
+    SELECT s.relid::regclass::text AS name,
+      s.n_dead_tup > 500 + 0.2 * c.reltuples OR s.n_ins_since_vacuum > 5000 + 0.2 * c.reltuples OR (
+        s.n_ins_since_vacuum > 1000 AND pg_relation_size(c.oid) - 8192::bigint * c.relpages > ${VACUUM_AFTER_BYTES}
+      ) AS vacuum,
+      c.relkind = 'r' AND s.n_mod_since_analyze > 500 + 0.2 * c.reltuples AS analyse
+    FROM pg_stat_all_tables s JOIN pg_class c ON c.oid = s.relid WHERE c.relkind IN ('r', 't')
+  ) t WHERE t.vacuum OR t.analyse`;
 
 /** Does the work of PostgreSQL's checkpointer and autovacuum, which PGlite does not have. */
 @Injectable()
@@ -19,19 +38,15 @@ export class Upkeep implements OnModuleInit {
 
   async run(db: Session): Promise<void> {
     await db.execute('SELECT pg_stat_force_next_flush()');
-    // Autovacuum's own rules, with a higher floor.
-    const tables = await db.query<{ name: string; bloated: boolean }>(`
-      SELECT * FROM (
-        SELECT s.relid::regclass::text AS name,
-               s.n_dead_tup > 500 + 0.2 * c.reltuples OR s.n_ins_since_vacuum > 5000 + 0.2 * c.reltuples AS bloated,
-               s.n_mod_since_analyze > 500 + 0.2 * c.reltuples AS changed
-        FROM pg_stat_all_tables s JOIN pg_class c ON c.oid = s.relid WHERE c.relkind = 'r'
-      ) t WHERE bloated OR changed`);
-    for (const { name, bloated } of tables) await db.execute(`${bloated ? 'VACUUM ANALYZE' : 'ANALYZE'} ${name}`);
+    await this.checkpointIfDue(db);
+    for (const { name, vacuum, analyse } of await db.query<Due>(DUE)) {
+      await db.execute(`${vacuum ? 'VACUUM' : ''} ${analyse ? 'ANALYZE' : ''} ${name}`);
+      await this.checkpointIfDue(db);
+    }
+  }
 
-    const due = await db.first('SELECT FROM pg_control_checkpoint() WHERE pg_current_wal_lsn() - redo_lsn > $1', [
-      CHECKPOINT_AFTER_BYTES,
-    ]);
-    if (due) await db.execute('CHECKPOINT');
+  private async checkpointIfDue(db: Session): Promise<void> {
+    const sql = 'SELECT FROM pg_control_checkpoint() WHERE pg_current_wal_lsn() - redo_lsn > $1';
+    if (await db.first(sql, [CHECKPOINT_AFTER_BYTES])) await db.execute('CHECKPOINT');
   }
 }
