@@ -36,5 +36,5 @@ export function credentialOf(
   held: readonly (Profile | undefined)[],
 ): Credential | undefined {
   const [first, ...others] = held.filter((profile) => profile !== undefined);
-  return first && { ...holder, profiles: [first, ...others] };
+  return first && { profiles: [first, ...others], ...holder };
 }

@@ -10,6 +10,8 @@ const STEADY_COMMANDS = new Set(['SELECT', 'INSERT', 'UPDATE', 'DELETE', 'BEGIN'
 export interface Statement {
   readonly text: string;
   readonly values?: readonly unknown[];
+  /** Gives the error to throw if it fails, for a statement whose author no longer waits for it. */
+  readonly explain?: (error: Error) => unknown;
 }
 
 export interface Outcome {
@@ -61,7 +63,7 @@ export class Batch implements pg.Submittable {
     const failure = error ?? new Error('The database left a statement unanswered.');
     // Its own stack leads to the socket, and this one to the caller.
     Error.captureStackTrace(failure);
-    throw failure;
+    throw this.statements[this.outcomes.length]?.explain?.(failure) ?? failure;
   }
 
   submit(connection: pg.Connection): Error | undefined {

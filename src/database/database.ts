@@ -4,6 +4,7 @@ import { Log, Settings } from '../config/index.js';
 import { Catalog, messageOf, SetupError } from '../kernel/index.js';
 import { PurserDataSource } from './data-source.js';
 import type { EmbeddedDatabase } from './embedded/embedded-database.js';
+import { GroupCommit } from './group-commit.js';
 import { Lookups } from './lookups.js';
 import type { GuardedPool } from './pool.js';
 import { Session, type Connections } from './session.js';
@@ -47,7 +48,7 @@ export class Database implements OnApplicationShutdown {
       throw error;
     }
     const { master: pool } = dataSource.driver as unknown as { master: GuardedPool };
-    this.connections = { dataSource, pool, lookups: new Lookups(pool) };
+    this.connections = { dataSource, pool, lookups: new Lookups(pool), groups: new GroupCommit(pool) };
   }
 
   get embedded(): EmbeddedDatabase | undefined {

@@ -10,7 +10,7 @@ interface Lookup extends Statement {
 }
 
 /**
- * Gathers the quick reads that calls make in one turn of the event loop, and sends them together: the trip costs more
+ * Gathers the quick reads that calls make at the same moment, and sends them together: the trip costs more
  * than such a read does. Nothing is shared or kept, so each sees all that was committed before it was asked for.
  */
 export class Lookups {
@@ -20,7 +20,7 @@ export class Lookups {
 
   add({ text, values }: Statement): Promise<Outcome> {
     return new Promise((resolve, reject) => {
-      if (this.waiting.push({ text, values, resolve, reject }) === 1) setImmediate(this.sendWaiting);
+      if (this.waiting.push({ text, values, resolve, reject }) === 1) process.nextTick(this.sendWaiting);
     });
   }
 

@@ -28,9 +28,8 @@ export class GuardedPool extends pg.Pool {
     return (this.options.connectionTimeoutMillis ?? 0) / 1000;
   }
 
-  /** A connection that the caller must release. */
+  /** A transaction's own connection, which it must release. */
   async take(): Promise<pg.PoolClient> {
-    this.assertOutsideTransaction();
     try {
       return await super.connect();
     } catch (error) {
@@ -40,6 +39,7 @@ export class GuardedPool extends pg.Pool {
 
   /** Lends a connection for one trip to the database. */
   async borrow<Result>(work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
+    this.assertOutsideTransaction();
     const client = (await this.take()).on('error', ignore);
     let lost = false;
     try {

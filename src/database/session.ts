@@ -2,6 +2,7 @@ import type { DataSource, EntityManager } from 'typeorm';
 import { unlessAborted, withTimeLimit } from '../kernel/index.js';
 import { Batch, type Outcome, type Statement } from './batch.js';
 import { DatabaseUnavailable } from './failures.js';
+import type { GroupCommit, Insert } from './group-commit.js';
 import type { Lookups } from './lookups.js';
 import { transactionScope, type GuardedPool } from './pool.js';
 import { Transaction } from './transaction.js';
@@ -11,6 +12,7 @@ export interface Connections {
   readonly dataSource: DataSource;
   readonly pool: GuardedPool;
   readonly lookups: Lookups;
+  readonly groups: GroupCommit;
 }
 
 /** The number of queries so far, and their time. */
@@ -22,7 +24,7 @@ export interface QueryMeter {
 /** What a session shares with those that it has lent. */
 interface Shared {
   current?: Transaction;
-  /** Set from before a transaction has its connection. It resolves when that has ended, however it did. */
+  /** Resolves when the transaction has ended, however it did. */
   turn?: Promise<unknown>;
 }
 
@@ -85,6 +87,15 @@ export class Session {
   }
 
   /**
+   * @internal Like `defer`, for an insert whose `$1` is a JSON list of rows. It may get other transactions' rows with
+   * them, so the SQL must treat each row by itself.
+   */
+  deferInsert(sql: string, rows: string, explain?: Statement['explain']): void {
+    const insert: Insert = { text: sql, values: [rows], rows, explain };
+    if (rows !== '[]') this.required().deferred.push(insert);
+  }
+
+  /**
    * Commits if the work resolves, and rolls back if it throws. Called from inside another transaction, it joins that
    * one. Called beside one, as from `Promise.all`, it waits until that has ended.
    */
@@ -132,8 +143,9 @@ export class Session {
   }
 
   private async transact<Result>(work: () => Promise<Result>): Promise<Result> {
-    const { pool } = this.connections;
-    const transaction = (this.shared.current = new Transaction(this.shared, pool, await pool.take()));
+    const { pool, groups } = this.connections;
+    pool.assertOutsideTransaction();
+    const transaction = (this.shared.current = new Transaction(this.shared, pool, groups));
     let result: Result;
     try {
       result = await transaction.commitAfter(work);

@@ -1,12 +1,13 @@
 import type pg from 'pg';
 import { Batch, type Outcome, type Statement } from './batch.js';
 import { classify } from './failures.js';
-import { transactionScope } from './pool.js';
+import { canCommitInGroup, type GroupCommit } from './group-commit.js';
+import { transactionScope, type GuardedPool } from './pool.js';
 
 /** How long a rollback waits behind a running query before the connection is cut. */
 const ROLLBACK_PATIENCE_MS = 2000;
 
-/** One database transaction, on a connection of its own. */
+/** One database transaction. It takes a connection of its own with the first statement that somebody waits for. */
 export class Transaction {
   open = true;
   readonly beforeCommit: (() => Promise<void> | void)[] = [];
@@ -14,19 +15,19 @@ export class Transaction {
   /** What `Session.collect` has gathered, by the function that flushes it. */
   readonly collected = new Map<object, unknown[]>();
   /** These go with the next statement that somebody waits for. */
-  readonly deferred: Statement[] = [{ text: 'BEGIN' }];
-  private queue: Promise<unknown> = Promise.resolve();
-  /** Nobody waited for the statement that failed, so nobody may go on as if it had not. */
-  private deferredFailure?: Error;
+  readonly deferred: Statement[] = [];
+  private client?: pg.PoolClient;
+  /** Set once a statement is on its way. */
+  private queue?: Promise<unknown>;
+  /** Once set, nothing more is sent: the transaction never began, was given up, or lost a write that nobody watched. */
+  private failure?: Error;
   private broken = false;
 
   constructor(
     readonly owner: object,
-    readonly pool: pg.Pool,
-    private readonly client: pg.PoolClient,
-  ) {
-    client.on('error', this.onError);
-  }
+    readonly pool: GuardedPool,
+    private readonly groups: GroupCommit,
+  ) {}
 
   /** Runs the work as part of this transaction, then commits or rolls back, and gives the connection back. */
   async commitAfter<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -42,27 +43,29 @@ export class Transaction {
       await this.rollback();
       throw error;
     } finally {
-      if (!this.broken) this.client.off('error', this.onError);
-      this.client.release(this.broken);
+      if (!this.broken) this.client?.off('error', this.onError);
+      this.client?.release(this.broken);
     }
   }
 
   run(statement: Statement): Promise<Outcome> {
-    const deferred = this.deferred.splice(0);
-    return this.inTurn(() => this.send(deferred, statement));
+    return this.inTurn((client, deferred) => this.send(client, deferred, statement));
   }
 
   /** For what a batch cannot hold: TypeORM's queries, and several statements in one text. */
   runUnprepared(text: string, values?: unknown[]): Promise<Outcome> {
-    const deferred = this.deferred.splice(0);
-    return this.inTurn(async () => {
-      if (deferred.length > 0) await this.send(deferred);
-      return this.client.query(text, values);
+    return this.inTurn(async (client, deferred) => {
+      if (deferred.length > 0) await this.send(client, deferred);
+      return client.query(text, values);
     });
   }
 
   private async commit(): Promise<void> {
     this.open = false;
+    if (!this.queue && canCommitInGroup(this.deferred)) {
+      if (this.deferred.length > 0) await this.groups.commit(this.deferred);
+      return;
+    }
     const { command } = await this.run({ text: 'COMMIT' });
     // PostgreSQL answers so, with no error, when a failed query was caught and ignored.
     if (command === 'ROLLBACK') throw new Error('The transaction was rolled back, because a query in it had failed.');
@@ -70,33 +73,48 @@ export class Transaction {
 
   private async rollback(): Promise<void> {
     this.open = false;
+    this.failure ??= new Error('The transaction that this query belongs to has ended.');
+    const { client, queue } = this;
+    if (!client || !queue) return;
     let timer: NodeJS.Timeout | undefined;
     const impatience = new Promise((_, reject) => (timer = setTimeout(reject, ROLLBACK_PATIENCE_MS)));
-    await Promise.race([this.queue.then(() => this.client.query('ROLLBACK')), impatience]).catch(this.onError);
+    await Promise.race([queue.then(() => client.query('ROLLBACK')), impatience]).catch(this.onError);
     clearTimeout(timer);
   }
 
-  private async send(deferred: Statement[], awaited?: Statement): Promise<Outcome> {
+  private async send(client: pg.PoolClient, deferred: Statement[], awaited?: Statement): Promise<Outcome> {
     const batch = new Batch(awaited ? [...deferred, awaited] : deferred);
     try {
-      return await batch.run(this.client);
+      return await batch.run(client);
     } catch (error) {
-      if (batch.outcomes.length < deferred.length) this.deferredFailure = error as Error;
+      if (batch.outcomes.length < deferred.length) this.failure = error as Error;
       throw error;
     }
   }
 
-  private inTurn(work: () => Promise<Outcome>): Promise<Outcome> {
-    const turn = this.queue.then(async () => {
+  private inTurn(work: (client: pg.PoolClient, deferred: Statement[]) => Promise<Outcome>): Promise<Outcome> {
+    const deferred = this.deferred.splice(0);
+    if (!this.queue) deferred.unshift({ text: 'BEGIN' });
+    const turn = (this.queue ?? this.connect()).then(async () => {
       try {
-        if (this.deferredFailure) throw this.deferredFailure;
-        return await work();
+        if (this.failure || !this.client) throw this.failure ?? new Error('The transaction has no connection.');
+        return await work(this.client, deferred);
       } catch (error) {
         throw classify(error);
       }
     });
     this.queue = turn.catch(() => undefined);
     return turn;
+  }
+
+  private async connect(): Promise<void> {
+    try {
+      const client = await this.pool.take();
+      if (this.failure) client.release();
+      else this.client = client.on('error', this.onError);
+    } catch (error) {
+      this.failure = error as Error;
+    }
   }
 
   private readonly onError = (): void => {

@@ -136,9 +136,12 @@ export class Exchange {
     this.response.writeHead(status, { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff', ...headers });
   }
 
-  private body(): Promise<Buffer> {
+  private body(): Buffer | Promise<Buffer> {
     const limit = this.settings.limits.body_bytes;
     if (Number(this.header('content-length')) > limit) throw tooLarge('body_bytes', limit);
+    const { complete, destroyed, readableLength } = this.request;
+    if (complete && !destroyed && readableLength > 0 && readableLength <= limit) return this.request.read() as Buffer;
+
     const stopWatching = this.watchForStall();
     return new Promise<Buffer>((resolve, reject) => {
       const chunks: Buffer[] = [];

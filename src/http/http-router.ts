@@ -6,6 +6,7 @@ import { ErrorMapper } from '../actions/index.js';
 import { Log, Settings } from '../config/index.js';
 import { Errors, messageOf, Providers, randomHex, SetupError, Stopping } from '../kernel/index.js';
 import { Metrics } from '../telemetry/index.js';
+import { Cohorts } from './cohorts.js';
 import { Exchange } from './exchange.js';
 import { beforeAnyModuleStops, mountAheadOfHost } from './mount.js';
 import { Responder } from './responder.js';
@@ -26,6 +27,7 @@ export class HttpRouter implements OnModuleInit {
   readonly prefix: string;
   private readonly router = createRouter({ maxParamLength: 2048, ignoreTrailingSlash: true });
   private readonly outsidePrefix = new Map<string, RouteHandler>();
+  private readonly cohorts = new Cohorts();
 
   constructor(
     adapterHost: HttpAdapterHost,
@@ -93,6 +95,7 @@ export class HttpRouter implements OnModuleInit {
     try {
       // A supervisor that took the server for dead would kill the calls under way.
       if (this.stopping.hasBegun && exchange.path !== '/healthz') throw this.turnAway(exchange);
+      await this.cohorts.join();
       await handler(exchange);
     } catch (thrown) {
       const error = this.errors.toError(thrown, undefined, exchange.span?.traceId);

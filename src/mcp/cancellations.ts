@@ -2,32 +2,37 @@ import { Injectable } from '@nestjs/common';
 import type { Credential } from '../access/index.js';
 import { Errors } from '../kernel/index.js';
 
+interface TrackedCall {
+  readonly credential: Credential;
+  readonly id: unknown;
+  readonly controller: AbortController;
+}
+
 /**
  * Under the 2025 revisions a client cancels by naming a request's id, which is unique only to that client. So a
  * notice reaches a call only if it is the one call under way here with that credential and that id.
  */
 @Injectable()
 export class Cancellations {
-  private readonly underWay = new Map<string, Set<AbortController>>();
+  private readonly underWay = new Set<TrackedCall>();
 
-  async track<Result>(credential: Credential, id: unknown, controller: AbortController, work: () => Promise<Result>) {
-    const key = keyOf(credential, id);
-    const calls = this.underWay.get(key) ?? new Set();
-    this.underWay.set(key, calls.add(controller));
+  async track<Result>(call: TrackedCall, work: () => Promise<Result>): Promise<Result> {
+    this.underWay.add(call);
     try {
       return await work();
     } finally {
-      calls.delete(controller);
-      if (calls.size === 0) this.underWay.delete(key);
+      this.underWay.delete(call);
     }
   }
 
   cancel(credential: Credential, id: unknown): void {
-    const [only, ...others] = this.underWay.get(keyOf(credential, id)) ?? [];
-    if (others.length === 0) only?.abort(Errors.cancelled());
+    const [only, ...others] = [...this.underWay].filter(
+      (call) => call.id === id && areSame(call.credential, credential),
+    );
+    if (others.length === 0) only?.controller.abort(Errors.cancelled());
   }
 }
 
-function keyOf({ principal, keyId, token }: Credential, requestId: unknown): string {
-  return JSON.stringify([principal, keyId ?? token?.digest, requestId]);
+function areSame(one: Credential, other: Credential): boolean {
+  return one.principal === other.principal && one.keyId === other.keyId && one.token?.digest === other.token?.digest;
 }

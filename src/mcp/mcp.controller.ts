@@ -1,10 +1,10 @@
-import { classifyInboundRequest, PARSE_ERROR } from '@modelcontextprotocol/server';
+import { PARSE_ERROR } from '@modelcontextprotocol/server';
 import { Controller } from '@nestjs/common';
 import { Gate, Route, type Exchange } from '../http/index.js';
 import { PurserError } from '../kernel/index.js';
 import { unknownTool } from './mcp-tools.js';
 import { mendArguments } from './mend-arguments.js';
-import { isPlainCall } from './plain-call.js';
+import { classify } from './classify.js';
 import { Revision2025 } from './revision-2025.js';
 import { Revision2026 } from './revision-2026.js';
 
@@ -37,21 +37,15 @@ export class McpController {
     }
 
     mendArguments(body);
-    const route = classifyInboundRequest({
-      httpMethod: 'POST',
-      protocolVersionHeader: exchange.header('mcp-protocol-version'),
-      mcpMethodHeader: exchange.header('mcp-method'),
-      mcpNameHeader: exchange.header('mcp-name'),
-      body,
-    });
-    const revision = route.kind === 'legacy' ? this.revision2025 : this.revision2026;
-    if (!isPlainCall(exchange, route, body)) {
+    const { modern, plain } = classify(exchange, body);
+    const revision = modern ? this.revision2026 : this.revision2025;
+    if (!plain) {
       exchange.response.setHeader('cache-control', PRIVATE['cache-control']);
       return revision.serve(exchange, credential, body);
     }
 
-    const result = await revision.call(exchange, credential, body);
-    const answer = result ? { jsonrpc: '2.0', id: body.id, result } : protocolError(unknownTool(), body.id);
+    const result = await revision.call(exchange, credential, plain);
+    const answer = result ? { jsonrpc: '2.0', id: plain.id, result } : protocolError(unknownTool(), plain.id);
     exchange.send(200, 'application/json', JSON.stringify(answer), PRIVATE);
   }
 }

@@ -18,7 +18,7 @@ import { callersSpan } from '../telemetry/index.js';
 import { Cancellations } from './cancellations.js';
 import { refuseInvalidParams } from './invalid-params.js';
 import { McpTools, unknownTool } from './mcp-tools.js';
-import type { PlainCall } from './plain-call.js';
+import type { PlainCall } from './classify.js';
 import { withProgress } from './progress.js';
 import { readSkill, SERVER_INFO, SERVER_OPTIONS, SKILL } from './server-identity.js';
 
@@ -57,7 +57,7 @@ export class Revision2025 {
     const span = callersSpan(params._meta) ?? exchange.span;
     const signal = () => controller.signal;
     const origin = { transport: 'mcp', baseUrl: exchange.baseUrl, span, signal, onProgress } as const;
-    return this.cancellations.track(credential, id, controller, () =>
+    return this.cancellations.track({ credential, id, controller }, () =>
       exchange.hold(this.tools.call(credential, origin, params.name, params.arguments)),
     );
   }

@@ -13,7 +13,7 @@ import type { Exchange } from '../http/index.js';
 import { Errors, Stopping } from '../kernel/index.js';
 import { callersSpan } from '../telemetry/index.js';
 import { McpTools, unknownTool } from './mcp-tools.js';
-import type { PlainCall } from './plain-call.js';
+import type { PlainCall } from './classify.js';
 import { withProgress } from './progress.js';
 import { readSkill, SERVER_INFO, SERVER_OPTIONS, SKILL } from './server-identity.js';
 
@@ -49,7 +49,7 @@ export class Revision2026 {
 
   async call(exchange: Exchange, credential: Credential, { params }: PlainCall) {
     const result = await this.run(exchange, credential, params);
-    return result && { ...result, resultType: 'complete', _meta: RESULT_META };
+    return result && { resultType: 'complete', _meta: RESULT_META, ...result };
   }
 
   private run(

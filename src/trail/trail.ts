@@ -69,9 +69,9 @@ export class Trail {
   }
 
   private readonly insert = (db: Session, rows: WrittenEvent[]): void => {
-    db.defer(
+    db.deferInsert(
       `INSERT INTO audit_pending (${COLUMNS}) SELECT ${COLUMNS} FROM json_populate_recordset(NULL::audit_pending, $1)`,
-      [JSON.stringify(rows)],
+      JSON.stringify(rows),
     );
     db.afterCommit(() => {
       this.sealer.wake();

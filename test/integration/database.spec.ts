@@ -84,6 +84,35 @@ describe('a statement', () => {
   });
 });
 
+describe('transactions that only insert', () => {
+  const INSERT = `INSERT INTO notes (text)
+    SELECT word || txid_current() || repeat('', 1 / divisor) FROM json_to_recordset($1) AS given (word text, divisor int)`;
+  const write = (word, divisor) => {
+    const db = session();
+    return db.transaction(async () => {
+      db.deferInsert(INSERT, JSON.stringify([{ word, divisor: 1 }]));
+      db.deferInsert(INSERT, JSON.stringify([{ word, divisor }]), () => new Error(`${word} is refused`));
+    });
+  };
+  const countsOf = (prefix) =>
+    sql(server, 'SELECT count(*) FROM notes WHERE text ^@ $1 GROUP BY text', [prefix]).then((rows) =>
+      rows.map(({ count }) => count),
+    );
+
+  it('commit as one', async () => {
+    await Promise.all(Array.from({ length: 20 }, () => write('together', 1)));
+
+    expect(await countsOf('together')).toEqual([40]);
+  });
+
+  it('are each all or nothing when one of them is refused', async () => {
+    const results = await Promise.allSettled([write('kept', 1), write('lost', 0), write('kept', 1)]);
+
+    expect(results.map((result) => result['reason']?.message)).toEqual([undefined, 'lost is refused', undefined]);
+    expect([await countsOf('kept'), await countsOf('lost')]).toEqual([[2, 2], []]);
+  });
+});
+
 describe('a transaction', () => {
   it('fails a query that slips out of it, where that would otherwise hang', async () => {
     const db = session();

@@ -1,11 +1,12 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../../kernel/index.js';
 import { nameOf } from './names.js';
 import { termsOf } from './tokens.js';
 
 /** What search needs to know of a live record. */
 export interface SearchDocument {
-  /** Rises in the order written. */
-  readonly rid: number;
+  /** Rises in the order written. Where the writer has not heard it yet, `id` finds it. */
+  readonly rid?: number;
+  readonly id?: string;
   readonly laneId: string;
   readonly thread: string | null;
   readonly content: string;
@@ -15,8 +16,7 @@ export interface SearchDocument {
 }
 
 /** A row of `search_documents`. */
-export interface IndexEntry {
-  readonly rid: number;
+export interface IndexEntry extends Pick<SearchDocument, 'rid' | 'id'> {
   readonly lane_id: string;
   readonly thread_key: string | null;
   readonly length: number;
@@ -25,17 +25,19 @@ export interface IndexEntry {
   readonly names: string[];
 }
 
-export function entryOf({ rid, laneId, thread, content, properties, corrections }: SearchDocument): IndexEntry {
+export function entryOf({ rid, id, laneId, thread, content, properties, corrections }: SearchDocument): IndexEntry {
   const values = properties.map((property) => termsOf(property.slice(property.indexOf(':') + 1)));
-  const terms = [termsOf(content), ...values, ...corrections.map(termsOf)].flat();
-  const frequencies = new Map<string, number>();
-  for (const term of terms) frequencies.set(term, (frequencies.get(term) ?? 0) + 1);
+  const terms = termsOf(content).concat(...values, corrections.flatMap(termsOf));
+  // With a prototype, V8 would make a new class for each new run of keys.
+  const frequencies = Object.create(null) as Record<string, number>;
+  for (const term of terms) frequencies[term] = (frequencies[term] ?? 0) + 1;
   return {
     rid,
+    id,
     lane_id: laneId,
-    thread_key: thread === null ? null : createHash('sha256').update(`${laneId}/${thread}`).digest('hex').slice(0, 32),
+    thread_key: thread === null ? null : sha256(`${laneId}/${thread}`).slice(0, 32),
     length: terms.length,
-    terms: Object.fromEntries(frequencies),
+    terms: frequencies,
     names: [...new Set(values.flatMap(nameOf))],
   };
 }

@@ -23,7 +23,11 @@ const noteChange = (sign: 1 | -1) => `
 
 const ADD = `
   WITH documents AS (
-    INSERT INTO search_documents SELECT * FROM jsonb_populate_recordset(NULL::search_documents, $1) RETURNING *
+    INSERT INTO search_documents (rid, lane_id, thread_key, length, terms, names)
+    SELECT coalesce(rid, (SELECT rid FROM records WHERE id = entry.id)), lane_id, thread_key, length, terms, names
+    FROM jsonb_to_recordset($1)
+      entry (rid bigint, id text, lane_id uuid, thread_key uuid, length integer, terms jsonb, names text[])
+    RETURNING *
   ), postings AS (
     INSERT INTO search_postings (lane_id, term, density, rid, frequency) ${POSTINGS} RETURNING lane_id, term
   ) ${noteChange(1)}`;
@@ -50,14 +54,12 @@ interface Writer {
 export class SearchIndex {
   constructor(private readonly statistics: TermStatistics) {}
 
-  /** `fresh` promises that none of the documents is in the index, which saves a statement. */
-  async put(call: Writer, documents: readonly SearchDocument[], { fresh }: { fresh: boolean }): Promise<void> {
-    const latest = new Map(documents.map((document) => [document.rid, document]));
-    if (!fresh) this.remove(call, [...latest.keys()]);
-    for (const batch of batchesOf(latest.values())) {
+  /** The documents must be distinct, and not in the index. */
+  async add(call: Writer, documents: readonly SearchDocument[]): Promise<void> {
+    for (const batch of batchesOf(documents)) {
       const entries = JSON.stringify(batch);
       if (entries.length > LONGEST_DEFERRED) await call.db.execute(ADD, [entries]);
-      else call.db.defer(ADD, [entries]);
+      else call.db.deferInsert(ADD, entries);
     }
     this.settleAfterCommit(call);
   }

@@ -3,7 +3,7 @@ import type { CallContext } from '../../actions/index.js';
 import { SearchIndex } from '../search/index.js';
 import { VectorIndex } from '../vectors/index.js';
 import { standing } from './entries.js';
-import { ridsOf, type RecordRow } from './record-row.js';
+import { ridsOf, type NewRow, type RecordRow } from './record-row.js';
 
 /** Keeps the search index and the vectors true to the records, in the transaction that changes them. */
 @Injectable()
@@ -13,10 +13,15 @@ export class Indexing {
     private readonly vectors: VectorIndex,
   ) {}
 
-  async add(call: CallContext, records: readonly RecordRow[]): Promise<void> {
-    const documents = records.map((record) => documentOf(record));
-    await this.index.put(call, documents, { fresh: true });
-    await this.vectors.follow(call, ridsOf(records));
+  async add(call: CallContext, records: readonly NewRow[]): Promise<void> {
+    await this.index.add(
+      call,
+      records.map((record) => documentOf(record)),
+    );
+    await this.vectors.followNew(
+      call,
+      records.map(({ id }) => id),
+    );
   }
 
   async refresh(call: CallContext, records: readonly RecordRow[]): Promise<void> {
@@ -27,7 +32,8 @@ export class Indexing {
     );
     const corrections = new Map(rows.map(({ rid, texts }) => [rid, texts]));
     const documents = records.map((record) => documentOf(record, corrections.get(record.rid)));
-    await this.index.put(call, documents, { fresh: false });
+    this.index.remove(call, ridsOf(records));
+    await this.index.add(call, documents);
     await this.vectors.follow(call, ridsOf(records));
   }
 
@@ -37,6 +43,9 @@ export class Indexing {
   }
 }
 
-function documentOf({ rid, lane_id, thread, content, properties }: RecordRow, corrections: string[] = []) {
-  return { rid, laneId: lane_id, thread, content, properties, corrections };
+function documentOf(
+  { rid, id, lane_id, thread, content, properties }: NewRow & { rid?: number },
+  corrections: string[] = [],
+) {
+  return { rid, id, laneId: lane_id, thread, content, properties, corrections };
 }

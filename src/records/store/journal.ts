@@ -18,6 +18,15 @@ const TRAVELLING = {
   record_links: 'SELECT seq, id, rid, to_rid FROM added',
 };
 
+const FIRST_VERSIONS = `
+  WITH added AS (
+    INSERT INTO record_versions (${COLUMNS.record_versions}, arrived_at)
+    SELECT stamp.id, r.rid, author, origin, written_at, 'create', r.version, '{}', r.content, r.properties, NULL, written_at
+    FROM json_to_recordset($1) stamp (id text, sr_id text, author json, origin text, written_at timestamptz),
+      LATERAL (SELECT * FROM records WHERE id = stamp.sr_id OFFSET 0) r
+    RETURNING seq, id, rid
+  ) INSERT INTO feed_pending (seq, entry_id, rid) SELECT * FROM added`;
+
 /** The one way into a record's history. Entries are only ever added. */
 @Injectable()
 export class Journal {
@@ -27,6 +36,11 @@ export class Journal {
   stamp({ caller }: CallContext, prefix: 'ver' | 'cor' | 'ret' | 'lnk' | 'unl', now: Date): Stamp {
     const author = { principal: caller.principal, profile: caller.profile.name };
     return { id: newId(prefix), author, origin: this.installation.id, written_at: now };
+  }
+
+  /** Opens the histories of records that were just stored, each with a version that is a copy of its row. */
+  begin(call: CallContext, stamps: readonly (Stamp & { sr_id: string })[]): void {
+    call.db.deferInsert(FIRST_VERSIONS, JSON.stringify(stamps));
   }
 
   async append<Table extends keyof EntryTables>(

@@ -26,3 +26,6 @@ export const RECORD_COLUMNS = `r.rid, r.id, r.lane_id, r.source_type, r.thread, 
 export function ridsOf(records: readonly Pick<RecordRow, 'rid'>[]): number[] {
   return records.map(({ rid }) => rid);
 }
+
+/** The database gives a record its `rid`, in the order written, and a writer need not wait to hear it. */
+export type NewRow = Omit<RecordRow, 'rid'>;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { CallContext } from '../../actions/index.js';
 import { SqlValues, violates } from '../../database/index.js';
-import { newId } from '../../kernel/index.js';
+import { newId, type JsonObject } from '../../kernel/index.js';
 import { Trail } from '../../trail/index.js';
 import { indexTermsOf } from '../properties.js';
 import { RecordErrors } from '../record-errors.js';
@@ -9,10 +9,12 @@ import { RecordEvents, subjectOf } from '../record-events.js';
 import { HIGHEST_VERSION, type VersionEntry, type VersionKind } from './entries.js';
 import { Indexing } from './indexing.js';
 import { Journal } from './journal.js';
-import type { RecordRow } from './record-row.js';
+import type { NewRow, RecordRow } from './record-row.js';
 
 const STATE = ['content', 'properties', 'terms', 'heads', 'version', 'highest_version', 'updated_at', 'deleted'];
 const NEW_ROW = ['id', 'lane_id', 'source_type', 'thread', 'created_at', ...STATE].join(', ');
+const INSERT = `INSERT INTO records (${NEW_ROW})
+  SELECT ${NEW_ROW} FROM json_populate_recordset(NULL::records, $1) WITH ORDINALITY ORDER BY ordinality`;
 
 const EVENTS = {
   create: RecordEvents.record_created,
@@ -29,9 +31,11 @@ export interface Change extends Partial<Pick<VersionEntry, 'content' | 'properti
 }
 
 export interface Written {
-  readonly record: RecordRow;
+  readonly record: NewRow;
   readonly event_id: string;
 }
+
+type LaterKind = Exclude<VersionKind, 'create'>;
 
 interface Step {
   readonly record: RecordRow;
@@ -47,38 +51,54 @@ export class Versions {
     private readonly trail: Trail,
   ) {}
 
+  /** It waits for no answer from the database, so that the transaction can commit in a group. */
   async create(call: CallContext, drafts: readonly NewRecord[]): Promise<Written[]> {
     const now = new Date();
-    const blank = { rid: 0, created_at: now, updated_at: now, version: 0, highest_version: 0, deleted: false };
-    const steps = drafts.map((draft) =>
-      this.step(call, 'create', { record: { ...draft, ...blank, id: newId('sr'), heads: [] } }, now),
+    const firsts = drafts.map((draft) => ({
+      draft,
+      stamp: { sr_id: newId('sr'), ...this.journal.stamp(call, 'ver', now) },
+    }));
+    const records = firsts.map(({ draft, stamp }) => ({
+      id: stamp.sr_id,
+      heads: [stamp.id],
+      version: 1,
+      highest_version: 1,
+      created_at: now,
+      updated_at: now,
+      deleted: false,
+      ...draft,
+    }));
+    call.db.deferInsert(INSERT, rowsOf(records), explainInsert);
+    this.journal.begin(
+      call,
+      firsts.map(({ stamp }) => stamp),
     );
-    await this.insert(call, recordsOf(steps));
-    for (const { record, entry } of steps) entry.rid = record.rid;
-    return this.finish(call, 'create', steps, now);
+    await this.indexing.add(call, records);
+    return records.map((record) => this.announce(call, 'create', record, { version: 1, version_id: record.heads[0] }));
   }
 
-  async add(call: CallContext, kind: Exclude<VersionKind, 'create'>, changes: readonly Change[]): Promise<Written[]> {
+  async add(call: CallContext, kind: LaterKind, changes: readonly Change[]): Promise<Written[]> {
     if (changes.length === 0) return [];
     const now = new Date();
     const steps = changes.map((change) => this.step(call, kind, change, now));
-    this.save(call, recordsOf(steps));
-    return this.finish(call, kind, steps, now);
+    const [entries, records] = [steps.map(({ entry }) => entry), steps.map(({ record }) => record)];
+    this.save(call, records);
+    await this.journal.append(call, 'record_versions', entries, now);
+    if (kind === 'delete') await this.indexing.remove(call, records);
+    else await this.indexing.refresh(call, records);
+    return steps.map(({ record, entry }) =>
+      this.announce(call, kind, record, { version: entry.version, version_id: entry.id }),
+    );
   }
 
-  /** Stores the rows of new records, in order, and fills in each `rid`. */
+  /** Stores the rows of records that came from a peer, in order, and fills in each `rid`. */
   async insert(call: CallContext, records: readonly RecordRow[]): Promise<void> {
     try {
-      const rows = await call.db.query<Pick<RecordRow, 'id' | 'rid'>>(
-        `INSERT INTO records (${NEW_ROW})
-         SELECT ${NEW_ROW} FROM json_populate_recordset(NULL::records, $1) WITH ORDINALITY ORDER BY ordinality
-         RETURNING id, rid`,
-        [rowsOf(records)],
-      );
+      const rows = await call.db.query<Pick<RecordRow, 'id' | 'rid'>>(`${INSERT} RETURNING id, rid`, [rowsOf(records)]);
       const rids = new Map(rows.map(({ id, rid }) => [id, rid]));
       for (const record of records) record.rid = rids.get(record.id) ?? 0;
     } catch (error) {
-      throw violates(error, 'foreign_key', 'records_lane_fkey') ? RecordErrors.lane_not_found() : error;
+      throw explainInsert(error);
     }
   }
 
@@ -94,7 +114,7 @@ export class Versions {
     );
   }
 
-  private step(call: CallContext, kind: VersionKind, change: Change, now: Date): Step {
+  private step(call: CallContext, kind: LaterKind, change: Change, now: Date): Step {
     const { record: before, content = before.content, properties = before.properties, note } = change;
     const version = Math.min(before.highest_version + 1, HIGHEST_VERSION);
     const parents = kind === 'update' ? before.heads : [];
@@ -108,24 +128,16 @@ export class Versions {
     return { entry, record: { ...before, ...state, highest_version: version } };
   }
 
-  private async finish(call: CallContext, kind: VersionKind, steps: readonly Step[], now: Date): Promise<Written[]> {
-    const [entries, records] = [steps.map(({ entry }) => entry), recordsOf(steps)];
-    await this.journal.append(call, 'record_versions', entries, now);
-    if (kind === 'create') await this.indexing.add(call, records);
-    else if (kind === 'delete') await this.indexing.remove(call, records);
-    else await this.indexing.refresh(call, records);
-
-    return steps.map(({ record, entry }) => {
-      const data = { version: entry.version, version_id: entry.id };
-      return { record, event_id: this.trail.append(call, EVENTS[kind], { subject: subjectOf(record), data }) };
-    });
+  private announce(call: CallContext, kind: VersionKind, record: NewRow, data: JsonObject): Written {
+    return { record, event_id: this.trail.append(call, EVENTS[kind], { subject: subjectOf(record), data }) };
   }
 }
 
-function recordsOf(steps: readonly Step[]): RecordRow[] {
-  return steps.map(({ record }) => record);
+/** The lane may have been deleted since the call was judged. */
+function explainInsert(error: unknown): unknown {
+  return violates(error, 'foreign_key', 'records_lane_fkey') ? RecordErrors.lane_not_found() : error;
 }
 
-function rowsOf(records: readonly RecordRow[]): string {
-  return JSON.stringify(records.map((record) => ({ ...record, terms: indexTermsOf(record.properties) })));
+function rowsOf(records: readonly NewRow[]): string {
+  return JSON.stringify(records.map((record) => ({ terms: indexTermsOf(record.properties), ...record })));
 }

@@ -37,6 +37,16 @@ export class VectorIndex implements OnModuleInit {
     db.afterCommit(() => this.worker?.wake(GATHER_MS));
   }
 
+  /** The same for records that the transaction has made, whose `rid` only the database knows. */
+  async followNew({ db }: { db: Session }, ids: readonly string[]): Promise<void> {
+    if (!this.embeddings.active) return;
+    const rows = await db.query<{ rid: number }>('SELECT rid FROM records WHERE id = ANY($1)', [ids]);
+    await this.follow(
+      { db },
+      rows.map(({ rid }) => rid),
+    );
+  }
+
   /** Finds what no write queued: after a change of model, a restore, or a time with embeddings off. */
   private async sweep(db: Session, signal: AbortSignal): Promise<void> {
     const { active } = this.embeddings;

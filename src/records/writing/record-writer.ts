@@ -5,7 +5,7 @@ import { Errors, invalidArguments, tooLarge } from '../../kernel/index.js';
 import { Lanes } from '../lanes/lanes.js';
 import { distinct, MOST_PROPERTIES, replacingLabels, sameProperties, without } from '../properties.js';
 import { revisionOf } from '../store/heads.js';
-import type { RecordRow } from '../store/record-row.js';
+import type { NewRow, RecordRow } from '../store/record-row.js';
 import { Versions, type Written } from '../store/versions.js';
 import { Authority } from './authority.js';
 import { Links } from './links.js';
@@ -76,7 +76,14 @@ export class RecordWriter {
     const adjusted = new Map((await this.authority.check(call, adjustedIds, 'read')).map((key) => [key.id, key]));
 
     const written = await this.versions.create(call, drafts);
-    const links = written.flatMap(({ record: from }, index) =>
+    if (adjusted.size === 0) return written;
+
+    const made = await this.authority.check(
+      call,
+      written.map(({ record }) => record.id),
+      'write',
+    );
+    const links = made.flatMap((from, index) =>
       (adjusts[index] ?? []).flatMap((id) => adjusted.get(id) ?? []).map((to) => ({ from, to, relation: 'adjusts' })),
     );
     await this.links.write(call, links);
@@ -97,7 +104,7 @@ function bounded(properties: string[]): string[] {
   throw invalidArguments({ field: 'properties', rule: 'max', limit: MOST_PROPERTIES });
 }
 
-function stateOf({ id, version, heads }: RecordRow) {
+function stateOf({ id, version, heads }: NewRow) {
   return { sr_id: id, version, revision: revisionOf(heads) };
 }
 

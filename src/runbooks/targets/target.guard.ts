@@ -14,8 +14,8 @@ export class TargetGuard implements CanActivate {
     if (target === undefined) return true;
     if (typeof target !== 'string') return false;
     if (!caller.profile.coversTarget(target)) throw RunbookErrors.target_not_found().concealing({ target });
-    // The services look it up again, but an idempotent replay never reaches them.
-    await this.targets.get(db, target);
+    // An idempotent replay never reaches the services, which look it up too.
+    await this.targets.check(db, target);
     return true;
   }
 }

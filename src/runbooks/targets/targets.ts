@@ -9,6 +9,8 @@ import { idOf, TARGET_NAME, type Target } from './target.js';
 /** Finds a target by its name. Who may see it is the guard's business. */
 @Injectable()
 export class Targets {
+  private readonly justChecked = new WeakMap<Session, Target>();
+
   constructor(private readonly resolvers: TargetResolvers) {}
 
   async find(db: Session, name: string): Promise<Target | undefined> {
@@ -18,9 +20,16 @@ export class Targets {
   }
 
   async get(db: Session, name: string): Promise<Target> {
-    const target = await this.find(db, name);
+    const checked = this.justChecked.get(db);
+    this.justChecked.delete(db);
+    const target = checked?.name === name && !db.inTransaction ? checked : await this.find(db, name);
     if (!target) throw RunbookErrors.target_not_found();
     return target;
+  }
+
+  /** For a guard. The call's next `get` takes what it found, unless that is a writer's, who must look under its lock. */
+  async check(db: Session, name: string): Promise<void> {
+    this.justChecked.set(db, await this.get(db, name));
   }
 
   /** Runs the work in a transaction, one writer of a target at a time. An admin who deletes it takes the same lock. */

@@ -8,8 +8,18 @@ import { CodeUnits } from './code-units.js';
 import { RegistryErrors } from './registry-errors.js';
 import { findByName, UnitSource, type CommandDefinition, type UnitDefinition } from './unit-source.js';
 
-export function isGranted(profile: Profile, { unit, name, effect }: CommandDefinition): boolean {
-  return profile.has(effect === 'read' ? 'tools:read' : 'tools:write') && profile.covers('commands', unit, name);
+/** Neither a profile nor a command ever changes: an edit makes a new one. */
+const verdicts = new WeakMap<Profile, WeakMap<CommandDefinition, boolean>>();
+
+export function isGranted(profile: Profile, command: CommandDefinition): boolean {
+  let known = verdicts.get(profile);
+  if (!known) verdicts.set(profile, (known = new WeakMap()));
+  let granted = known.get(command);
+  if (granted === undefined) {
+    const scope = command.effect === 'read' ? 'tools:read' : 'tools:write';
+    known.set(command, (granted = profile.has(scope) && profile.covers('commands', command.unit, command.name)));
+  }
+  return granted;
 }
 
 export function grantedIn(unit: UnitDefinition, profile: Profile): CommandDefinition[] {

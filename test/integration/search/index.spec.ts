@@ -25,7 +25,7 @@ const documentOf = (laneId, fields) => ({
 async function laneOf(...records) {
   const id = randomUUID();
   const documents = records.map((fields) => documentOf(id, fields));
-  await write((call) => index().put(call, documents, { fresh: true }));
+  await write((call) => index().add(call, documents));
   const hits = (query, options = {}) =>
     server.app.get(KeywordSearch).find({ db: session() }, { query, laneIds: [id], limit: 10, ...options });
   /** The results, as positions among the records. */
@@ -141,9 +141,10 @@ it('scores after any changes as a new index of the same records does', async () 
     for (const { at, content, settles } of steps) {
       contents[at] = content;
       const document = { ...lane.documents[at], content };
-      await write((call) =>
-        content === null ? index().remove(call, [document.rid]) : index().put(call, [document], { fresh: false }),
-      );
+      await write(async (call) => {
+        index().remove(call, [document.rid]);
+        if (content !== null) await index().add(call, [document]);
+      });
       if (settles) await settle();
     }
     const scores = async ({ hits }) => (await hits('ant bee cat')).map(({ score }) => score);
@@ -171,7 +172,7 @@ it('keeps no term of an erased record', async () => {
 
 (onPostgres ? it : it.skip)('lets a write commit while another with the same terms is open', async () => {
   const lane = await laneOf('shared');
-  const add = (call) => index().put(call, [documentOf(lane.id, 'shared')], { fresh: true });
+  const add = (call) => index().add(call, [documentOf(lane.id, 'shared')]);
   let release;
   let open;
   await new Promise((added) => {

@@ -96,7 +96,7 @@ it('leaves files and quota as they were when the transaction fails', async () =>
 });
 
 it("passes on a source's own error, and leaves no half-written blob", async () => {
-  const { call, workspace } = await setUp();
+  const { workspace } = await setUp();
   const [before, failure] = [blobFiles(server), new Error('The source failed.')];
   function* source() {
     yield Buffer.alloc(LARGE);

@@ -14,7 +14,9 @@ interface FileChoiceProps {
 /** A path in the workspace: one that is there, or that of a file which is uploaded now. */
 export function FileChoice({ label, path, onChange }: FileChoiceProps) {
   const { can } = useSession();
-  const [listId, chooser, upload] = [useId(), useRef<HTMLInputElement>(null), useUpload()];
+  const listId = useId();
+  const chooser = useRef<HTMLInputElement>(null);
+  const upload = useUpload();
   const known = useRead('files_list', { prefix: path || undefined }).data?.files;
   const store = (file: File) => {
     // A folder of its own, so that it replaces no other file of that name.

@@ -4,7 +4,9 @@ import { Card, count, DownloadButton, Json, paths, State, StreamedRows } from '.
 import { useSession } from '../../shell/session';
 
 /** Below a long form, the result would go unnoticed. */
-const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest' });
+}
 
 export function Result({ reply: { call_id, detail, tables, time } }: { reply: Reply<'tool_run'> }) {
   const hasDetail = detail !== undefined && detail !== null && JSON.stringify(detail) !== '{}';
