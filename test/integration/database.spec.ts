@@ -260,10 +260,16 @@ it('answers unavailable when no connection comes free in time', async () => {
   });
   let release;
   const held = new Promise((resolve) => (release = resolve));
-  const holding = busy.app
-    .get(Database)
-    .session()
-    .transaction(() => held);
+  const db = busy.app.get(Database).session();
+  let holding;
+  await new Promise((connected) => {
+    holding = db.transaction(() =>
+      db
+        .query('SELECT')
+        .then(connected)
+        .then(() => held),
+    );
+  });
 
   const response = await busy.admin.fetch('GET /profiles');
   release();
