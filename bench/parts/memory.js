@@ -11,6 +11,7 @@ import { startPurser } from '../support/purser.js';
 import { figure, note, table, target } from '../support/report.js';
 
 const FACTS = 300;
+const WARM_UP_ROUNDS = 5;
 const REST_MS = 4000;
 
 const entityOf = ({ content }, name) => ({ name, entityType: 'note', observations: [content] });
@@ -34,7 +35,7 @@ export async function memory({ rounds = 5, records: size, folder, keep }) {
       note(`${subject.name}: ${figure(median(times))} ms`);
       return times;
     };
-    await inTurns(subjects, 1, round);
+    await inTurns(subjects, WARM_UP_ROUNDS, round);
     return (await inTurns(subjects, rounds, round)).map((own) => own.flat());
   }
   let asked = 0;
