@@ -11,7 +11,7 @@ export interface Statement {
   readonly text: string;
   readonly values?: readonly unknown[];
   /** Gives the error to throw if it fails, for a statement whose author no longer waits for it. */
-  readonly explain?: (error: Error) => unknown;
+  readonly explain?: (error: Error) => Error;
 }
 
 export interface Outcome {

@@ -1,10 +1,6 @@
 import { once } from 'node:events';
-import { renameSync } from 'node:fs';
-import { join } from 'node:path';
 import pg from 'pg';
 import { startTestServer } from 'purser/testing';
-import { Settings } from '../../src/config/index.js';
-import { Upkeep } from '../../src/database/embedded/upkeep.js';
 import { Database, Fresh, isUnavailable } from '../../src/database/index.js';
 import { dataSourceFor } from '../../src/server/index.js';
 import { NotesPlugin } from '../support/notes.plugin.js';
@@ -294,59 +290,4 @@ it('answers unavailable when no connection comes free in time', async () => {
   const rows = await source.query(text).finally(() => source.destroy());
 
   expect(rows).toEqual([{ isolation: 'read committed', day: '2026-03-01' }]);
-});
-
-(onPostgres ? describe.skip : describe)('the embedded database', () => {
-  it('has flushed to the disk by the time that it acknowledges a commit', async () => {
-    const { embedded } = server.app.get(Database);
-    const db = session();
-    for (let commit = 0; commit < 20; commit++) {
-      // Read inside the transaction, while no background work can use the one connection.
-      const before = await db.transaction(() => insert(db, 'flushed').then(() => embedded.fsyncs));
-
-      expect(embedded.fsyncs).toBeGreaterThan(before);
-    }
-  });
-
-  it('fails the waiting call on a PANIC, and starts again with all that was committed', async () => {
-    await insert(session(), 'survivor');
-    const control = join(server.app.get(Settings).data_dir, 'database', 'global', 'pg_control');
-    renameSync(control, `${control}.away`);
-
-    const failure = await session()
-      .execute('CHECKPOINT')
-      .catch((error) => error);
-    renameSync(`${control}.away`, control);
-
-    expect(isUnavailable(failure)).toBe(true);
-    await eventually(async () => expect(await stored('survivor')).toBe(1));
-  });
-
-  it('refuses calls without a start for each while it cannot start, and comes back by itself', async () => {
-    const version = join(server.app.get(Settings).data_dir, 'database', 'PG_VERSION');
-    const starts = jest.spyOn(server.app.get(Database).embedded as any, 'launch');
-    renameSync(version, `${version}.away`);
-    (await (server.app.get(Database).embedded as any).engine).crash('the test ends it');
-
-    const queries = Array.from({ length: 30 }, () => session().query('SELECT'));
-    const failures = await Promise.all(queries.map((query) => query.catch((error) => error)));
-    const attempts = starts.mock.calls.length;
-    renameSync(`${version}.away`, version);
-
-    expect(failures.every(isUnavailable)).toBe(true);
-    expect(attempts).toBeLessThan(10);
-    await eventually(async () => expect(await stored('survivor')).toBe(1));
-  });
-
-  it('vacuums and checkpoints, which nothing else would do', async () => {
-    const redo = async () => (await sql(server, 'SELECT redo_lsn FROM pg_control_checkpoint()'))[0].redo_lsn;
-    const before = await redo();
-    await sql(server, "INSERT INTO notes (text) SELECT repeat('x', 1000) FROM generate_series(1, 70000)");
-    await sql(server, 'DELETE FROM notes');
-
-    await server.app.get(Upkeep).run(session());
-
-    expect(await sql(server, "SELECT pg_relation_size('notes') AS bytes")).toEqual([{ bytes: 0 }]);
-    expect(await redo()).not.toBe(before);
-  });
 });

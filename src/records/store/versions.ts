@@ -98,7 +98,7 @@ export class Versions {
       const rids = new Map(rows.map(({ id, rid }) => [id, rid]));
       for (const record of records) record.rid = rids.get(record.id) ?? 0;
     } catch (error) {
-      throw explainInsert(error);
+      throw explainInsert(error as Error);
     }
   }
 
@@ -134,7 +134,7 @@ export class Versions {
 }
 
 /** The lane may have been deleted since the call was judged. */
-function explainInsert(error: unknown): unknown {
+function explainInsert(error: Error): Error {
   return violates(error, 'foreign_key', 'records_lane_fkey') ? RecordErrors.lane_not_found() : error;
 }
 
