@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import pg from 'pg';
 import { startTestServer } from 'purser/testing';
+import { Settings } from '../../src/config/index.js';
 import { Database, Fresh, isUnavailable } from '../../src/database/index.js';
 import { dataSourceFor } from '../../src/server/index.js';
 import { NotesPlugin } from '../support/notes.plugin.js';
