@@ -1,4 +1,4 @@
-import { crashReason } from './crash-reason.js';
+import { crashReason, withRoomLeft } from './crash-reason.js';
 
 it.each([
   [{ name: 'ErrnoError', errno: 51 }, 'No space left on device'],
@@ -6,4 +6,11 @@ it.each([
   [Object.assign(new Error('ENOSPC: no space left on device'), { errno: -28 }), 'ENOSPC: no space left on device'],
 ])('puts %j into words', (thrown, reason) => {
   expect(crashReason(thrown)).toBe(reason);
+});
+
+it.each([
+  [100, 'Aborted(). (No space left on its disk.)'],
+  [100_000, 'Aborted().'],
+])('with %d free blocks, says %j', (bavail, reason) => {
+  expect(withRoomLeft('Aborted().', '.', () => ({ bavail, bsize: 4096 }))).toBe(reason);
 });

@@ -1,4 +1,7 @@
+import { statfsSync } from 'node:fs';
 import { isJsonObject, messageOf } from '../../kernel/index.js';
+
+const LOG_SEGMENT_BYTES = 16 * 1024 * 1024;
 
 /** Emscripten's numbers, which are not the operating system's. */
 const FILE_ERRORS: Record<number, string> = {
@@ -14,4 +17,18 @@ const FILE_ERRORS: Record<number, string> = {
 export function crashReason(thrown: unknown): string {
   if (thrown instanceof Error || !isJsonObject(thrown) || typeof thrown.errno !== 'number') return messageOf(thrown);
   return FILE_ERRORS[thrown.errno] ?? `file system error ${thrown.errno}`;
+}
+
+/** On a full disk PGlite may abort with no word of why. */
+export function withRoomLeft(
+  reason: string,
+  folder: string,
+  statfs: (path: string) => { bavail: number; bsize: number } = statfsSync,
+): string {
+  try {
+    const { bavail, bsize } = statfs(folder);
+    return bavail * bsize < LOG_SEGMENT_BYTES ? `${reason} (No space left on its disk.)` : reason;
+  } catch {
+    return reason;
+  }
 }

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
+import { dirname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { packageFile } from '../../kernel/index.js';
-import { crashReason } from './crash-reason.js';
+import { crashReason, withRoomLeft } from './crash-reason.js';
 import type { WorkerReply, WorkerRequest, WorkerSetup } from './worker-protocol.js';
 
 interface Waiter {
@@ -20,7 +21,7 @@ export class Engine {
   private readonly waiters: Waiter[] = [];
 
   constructor(
-    setup: WorkerSetup,
+    private readonly setup: WorkerSetup,
     private readonly stuckAfterMs: number,
     private readonly onCrash: (error: Error) => void,
   ) {
@@ -58,7 +59,8 @@ export class Engine {
 
   crash(reason: string): void {
     if (this.failure) return;
-    this.failure = Object.assign(new Error(`The embedded database stopped: ${reason}`), { code: 'ECONNRESET' });
+    const cause = withRoomLeft(reason, dirname(this.setup.folder));
+    this.failure = Object.assign(new Error(`The embedded database stopped: ${cause}`), { code: 'ECONNRESET' });
     for (const waiter of this.waiters.splice(0)) waiter.reject(this.failure);
     void this.worker.terminate();
     this.onCrash(this.failure);
