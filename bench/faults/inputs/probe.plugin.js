@@ -5,7 +5,7 @@ import { IsInt } from 'class-validator';
 import { Command, NoParams, Unit } from '../../../dist/index.js';
 
 /** A refusal adds to the trail, and the rest change by themselves. */
-const RESTLESS_TABLES = '^(audit_|search_|api_keys|leases|webhook)';
+const RESTLESS_TABLES = '^(audit_|search_|api_keys|installation|leases|webhook)';
 
 class Pause {}
 IsInt()(Pause.prototype, 'ms');
