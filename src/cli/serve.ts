@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Dispatcher } from '../actions/index.js';
 import { Keys } from '../admin/index.js';
 import { Log } from '../config/index.js';
@@ -14,6 +15,8 @@ interface ServeFlags extends FolderFlags {
 }
 
 export async function serve({ host, port, ...folders }: ServeFlags): Promise<void> {
+  // By itself V8 lets garbage pile up to several times the live heap, as it does while rows stream through.
+  setFlagsFromString('--heap-growing-percent=50');
   const settings = settingsOf(folders, { host, port });
   const log = new Log(settings);
   const sendLastSpans = await exportSpans(settings, log);
