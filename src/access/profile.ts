@@ -15,8 +15,6 @@ const ADMIN_GRANTS = {
   can_reassign: true,
 };
 
-type CommandList = 'commands' | 'needs_approval' | 'approves';
-
 /** What a profile really allows: its scopes with those they include, and every grant if it is an admin's. */
 export class Profile {
   readonly id: string;
@@ -24,7 +22,6 @@ export class Profile {
   readonly isAdmin: boolean;
   readonly scopes: ReadonlySet<string>;
   readonly grants: Readonly<Omit<ProfileSpec, 'scopes'>>;
-  private readonly lowerCased: Partial<Record<CommandList, string[]>> = {};
 
   /** @internal */
   constructor(row: Pick<ProfileEntity, 'id' | 'name' | 'spec'>, catalog: Catalog) {
@@ -41,8 +38,8 @@ export class Profile {
   }
 
   /** Whether a list of command patterns covers the command. Letter case does not count, as it does not in a call. */
-  covers(list: CommandList, unit: string, command: string): boolean {
-    const patterns = (this.lowerCased[list] ??= this.grants[list].map((pattern) => pattern.toLowerCase()));
+  covers(list: 'commands' | 'needs_approval' | 'approves', unit: string, command: string): boolean {
+    const patterns = this.grants[list].map((pattern) => pattern.toLowerCase());
     return matchesAny(patterns, `${unit}.${command}`.toLowerCase());
   }
 
