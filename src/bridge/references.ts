@@ -20,8 +20,8 @@ async function uploaded(reference: Reference, uploads: Uploads): Promise<Referen
 }
 
 /**
- * Uploads the files that the parameters refer to. `typeOf` gives a parameter's declared type. Text is never parsed, even
- * if it looks like a file reference, and only a list can have the options of a table.
+ * Uploads the files that the parameters refer to. `typeOf` gives a parameter's declared type. Text is never parsed,
+ * even if it looks like a file reference, and only a list can have the options of a table.
  */
 export async function uploadParams(sent: unknown, uploads: Uploads, typeOf: (name: string) => Promise<unknown>) {
   const params = structured(sent);
@@ -53,7 +53,7 @@ export async function uploadScript(args: JsonObject, uploads: Uploads): Promise<
   return { ...sent, inputs };
 }
 
-/** Uploads the file of an import of records. A document's key must come from its local path, which is always the same. */
+/** Uploads the file to import. A document's key comes from its local path, because the upload's path always differs. */
 export async function uploadImport(args: JsonObject, uploads: Uploads, folders: Folders): Promise<JsonObject> {
   const reference =
     typeof args.file === 'string' && !isReference(structured(args.file)) ? { file: args.file } : structured(args.file);

@@ -17,7 +17,7 @@ interface ServeFlags extends FolderFlags {
 const V8_FLAGS = [
   // By default V8 lets garbage grow to several times the live heap, for example while rows are streamed.
   '--heap-growing-percent=50',
-  // Under load, V8 would put each call's objects straight into the old generation, which doubles the time of collection.
+  // Under load, V8 would put each call's objects straight into the old generation. That doubles the collection time.
   '--no-allocation-site-pretenuring',
 ];
 

@@ -71,7 +71,7 @@ export class HttpRouter implements OnModuleInit {
     }
   }
 
-  /** Serves GET and its preflight at exactly this path, without the prefix. Standards require this for paths such as `/.well-known`. */
+  /** Serves GET and its preflight at exactly this path, without the prefix. Standards require it for `/.well-known`. */
   addOutsidePrefix(path: string, handler: RouteHandler): void {
     this.outsidePrefix.set(path, handler);
   }

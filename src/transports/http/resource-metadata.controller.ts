@@ -5,8 +5,8 @@ import { HttpRouter } from './http-router.service.js';
 import { metadataOf, WELL_KNOWN } from './resource-metadata.js';
 
 /**
- * Serves the OAuth protected resource metadata. It adds no route if nobody issues tokens, because clients stop using their API
- * key if they get anything but a 404.
+ * Serves the OAuth protected resource metadata. It adds no route if nobody issues tokens, because clients stop using
+ * their API key if they get anything but a 404.
  */
 @Controller()
 export class ResourceMetadataController implements OnModuleInit {

@@ -136,7 +136,7 @@ function ownSkill(): SkillFile {
   return { ...SKILL, text: readFileSync(packageFile('skills/purser/SKILL.md'), 'utf8') };
 }
 
-/** A skill's folder must have its name, and two targets can share one. So the folder above it names the target. */
+/** A skill's folder must have the skill's name, and two targets can share a name. So its parent names the target. */
 function fileOf({ target, name, description, text }: SkillDocument): SkillFile {
   return {
     uri: `skill://runbooks/${Buffer.from(target).toString('base64url')}/${name}/SKILL.md`,

@@ -26,7 +26,7 @@ export class ClientHosts {
     return matchesAny(this.hosts, url.hostname) && (url.protocol === 'https:' || isLoopback(url));
   }
 
-  /** In a redirect, `localhost` is the person's machine. Here it would be the server's, which strangers must not reach. */
+  /** In a fetch, `localhost` is the server's own machine. Strangers must not be able to reach it. */
   mayFetch(url: URL): boolean {
     return (
       url.protocol === 'https:' && matchesAny(this.hosts, url.hostname) && (!isLoopback(url) || isLoopback(this.ownUrl))

@@ -106,7 +106,10 @@ export class ConsentController implements OnModuleInit {
     });
   }
 
-  /** A key or a plugin's token is checked on each call. An issuer cannot be asked again, so its word counts for a time. */
+  /**
+   * A key or a plugin's token is checked again on each call. An issuer's token cannot be, so a grant that is based on
+   * one expires.
+   */
   private expiryOf({ token }: Credential): Date | null {
     return token && !token.seal ? new Date(Date.now() + this.settings.oauth.grant_days * DAY_MS) : null;
   }

@@ -6,7 +6,7 @@ import { Database, Job, Session } from '../../core/database/index.js';
 import { sha256 } from '../../core/kernel/index.js';
 
 const PURPOSE = 'oauth record';
-/** Of each kind that a stranger can create. The oldest go first. */
+/** The limit for each kind of record that can be created without a credential. The oldest are deleted first. */
 export const MAX_ANONYMOUS_RECORDS = 1000;
 const ANONYMOUS_KINDS = ['Client', 'Interaction', 'ReplayDetection'];
 const UNUSED_CLIENT_SECONDS = 86_400;
@@ -32,7 +32,7 @@ export class OauthRecordStore {
     private readonly grants: GrantStore,
   ) {}
 
-  /** A used refresh token is kept for a while, so that its reuse is noticed. A grant with no token left is of no use. */
+  /** A used refresh token is kept for 30 days, so that its reuse is noticed. A grant with no token left is deleted. */
   @Job({ name: 'oauth-sweep', everySeconds: 60 * 60 })
   async sweep(db: Session): Promise<void> {
     await db.execute("DELETE FROM oauth_records WHERE expires_at < now() OR consumed_at < now() - interval '30 days'");
@@ -67,7 +67,7 @@ export class OauthRecordStore {
     };
   }
 
-  /** Returns false if it was used already. Of two requests at once, the library would let both through. */
+  /** Returns false if it was used already. The library's own check would accept two requests that arrive together. */
   async consume(kind: string, id: string): Promise<boolean> {
     const db = this.database.session();
     const [key, where] = [[sha256(id), kind], 'WHERE (hash, kind) = ($1, $2)'];

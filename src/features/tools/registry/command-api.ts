@@ -37,7 +37,7 @@ export interface CommandContext {
   readonly files: readonly AttachedFile[];
   /** @internal The caller's `max_rows`. A driver can use it to fetch less. */
   readonly maxRows?: number;
-  /** @internal Whether a mask applies. A driver must then drop free text, and keep the upstream's words from the log. */
+  /** @internal Whether a mask applies. A driver must then drop free text, and must not log the upstream's messages. */
   readonly isMasked?: boolean;
   /** @internal If the call then fails, the caller gets this text as `upstream`, with the call's secrets masked. */
   readonly showError: (text: string) => void;
