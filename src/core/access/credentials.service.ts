@@ -35,8 +35,8 @@ export class CredentialsService implements OnModuleInit {
   }
 
   /**
-   * Throws `forbidden` for a valid token that holds no profile. The prefixes keep principals distinct: a key's principal
-   * has no colon, and internal ones start with `purser:`.
+   * Throws `forbidden` for a valid token that holds no profile. The prefixes keep principals distinct: a key's
+   * principal has no colon, and internal ones start with `purser:`.
    */
   async byBearer(db: Session, bearer: string): Promise<Credential | undefined> {
     if (this.keys.recognises(bearer)) return this.keys.byKey(db, bearer);

@@ -4,7 +4,7 @@ const MAX_NAME_BYTES = 200;
 const KEPT_CHARACTERS = 40;
 const MAX_FIELD_BYTES = 1200;
 
-/** Shortens the names that a refused caller chose. A target that others may see stays whole, because it decides who. */
+/** Shortens the names that a refused caller chose. `target` stays whole if it decides who may see the event. */
 export function boundedSubject(subject: Subject, concealed: boolean): Subject {
   const shorten = (name: string) =>
     `${name.slice(0, KEPT_CHARACTERS)}… (${Buffer.byteLength(name)} bytes, sha256 ${sha256(name)})`;

@@ -60,7 +60,7 @@ export class CallContext implements Author {
   /** @internal What the action returned, while plugins' interceptors run around it. */
   download?: Download;
 
-  /** @internal Holds the reply back until no replica can still have what the call has revoked in its cache. */
+  /** @internal Set by a call that revokes something. The reply then waits until the replicas' caches have expired. */
   outlastsCaches?: boolean;
 
   private steps?: Map<string, number>;

@@ -7,7 +7,8 @@ import { StatementBatch, type Statement } from './statement-batch.js';
 const MAX_IN_FLIGHT = 2;
 /**
  * A group of this size is sent at once, so the database works on it while this thread prepares the next. A smaller one
- * waits for the input that has already arrived, and for the group in flight, whose locks and flush would hold it anyway.
+ * waits until the requests that have already arrived are handled. It also waits for the group in flight, whose locks
+ * and flush would delay it anyway.
  */
 const FULL_GROUP = 8;
 const MAX_GROUP_SIZE = 64;

@@ -68,7 +68,7 @@ function timedOut({ holder }: Borrower): Error {
   return new DatabaseUnavailable(`No database connection came free in time${share}.`);
 }
 
-/** Round trips that carry the work of several principals have their own share of the pool. */
+/** Batched lookups and group commits carry the work of several principals, so they have their own share. */
 export const BATCHED_LOOKUPS: Borrower = { holder: Symbol('shared trips'), use: 'statement' };
 
 /**

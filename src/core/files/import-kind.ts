@@ -1,6 +1,6 @@
 import { relative, sep } from 'node:path';
 
-/** What an import of records makes of a file, by its name. */
+/** How an import of records reads a file, by its name. `undefined` means that it cannot be imported. */
 export function importKindOf(path: string): 'markdown' | 'text' | 'rows' | undefined {
   if (/\.(?:md|markdown|mdx)$/i.test(path)) return 'markdown';
   if (/\.(?:jsonl|ndjson|json|csv|tsv|xlsx)$/i.test(path)) return 'rows';

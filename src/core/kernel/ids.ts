@@ -20,5 +20,5 @@ export function newId(prefix: string): string {
 
 export const UUID = /^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$/;
 
-/** The name of a unit, a command or a table. It has no dot or slash, because file names and grants are built from it. */
+/** The name of a unit, a command or a table. It has no dot or slash, because file names and grants contain it. */
 export const NAME = /^[A-Za-z0-9_-]{1,64}$/;

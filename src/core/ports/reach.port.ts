@@ -9,7 +9,7 @@ export interface Reached {
   readonly may: string[];
 }
 
-/** Says what a profile amounts to in one feature. A subclass asks the code that enforces it, so the two cannot differ. */
+/** Reports what a profile may do in one feature. A subclass asks the code that enforces it, so the two agree. */
 export abstract class ReachReporter {
   /** The call is made under that profile, which may lack the feature's scopes. It must write no event. */
   abstract report(call: CallContext): Promise<Reached[]>;

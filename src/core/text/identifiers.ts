@@ -8,9 +8,7 @@ const LANGUAGE = String.raw`[a-z]+(?:\+\+|#)(?![a-z])`;
 const SEPARATOR = String.raw`[-_.@+]+|::|(?<=\d),(?=\d{3}(?!\d))`;
 /** A name such as C++ or F#, or words joined by punctuation. */
 const IDENTIFIERS = new RegExp(String.raw`(?<![a-z\d])(?:${LANGUAGE}|[a-z\d]+(?:(?:${SEPARATOR})[a-z\d]+)+)`, 'gi');
-/**
- * Any other match is ordinary text, such as "follow-up", which is also written as two words.
- */
+/** Only a match that also fits this is an identifier. Others, such as "follow-up", are also written as two words. */
 const TECHNICAL = /[\d_@+#:]|[a-z]{2}\.[a-z]{2}|-[a-z]+-/i;
 const GROUPED_NUMBER = /^\d{1,3}(?:,\d{3})+(?:\.\d+)?$/;
 const PREFIXED_VERSION = /^v((\d+)\.\d.*)/;

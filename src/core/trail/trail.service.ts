@@ -21,7 +21,7 @@ export interface Author {
   readonly profileId?: string;
 }
 
-/** The actor of what the settings under `retention` cause. */
+/** The actor in the events of the jobs that apply the settings under `retention`. */
 export const RETENTION: Actor = { principal: 'purser:retention', profile: null, key_id: null };
 
 export interface EventDetails {

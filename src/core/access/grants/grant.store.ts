@@ -19,7 +19,7 @@ export const GrantEvents = defineEvents({
 /** A person's consent that a client's agent acts for them, under one profile. */
 export interface Grant {
   readonly id: string;
-  /** The agent's. */
+  /** The agent's own principal, which differs from the person's. */
   readonly principal: string;
   readonly person: string;
   readonly holder: CredentialReference;

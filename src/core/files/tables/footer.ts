@@ -3,7 +3,7 @@ import { isBlank, type ReadRequest, type Row, type Table } from './table-format.
 
 const TOTAL = /^\s*(?:(?:grand |sub-?)?totals?|sum|summe|gesamt(?:summe)?|somme|totale|totaal|suma)\s*:?\s*$/i;
 
-/** Ends a table at `last_line`. Without it, a last row of totals is refused, because it would pass for a row of data. */
+/** Ends a table at `last_line`. Without it, a last row of totals is refused, because it would be read as data. */
 export function withoutFooter(table: Table, { field, type, options: { last_line } }: ReadRequest): Table {
   async function* rows() {
     let last: Row | undefined;

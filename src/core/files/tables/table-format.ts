@@ -62,7 +62,7 @@ export interface ReadRequest {
   readonly type?: ValueType;
   /** Set if the file is only described. Then the first of several sheets is read, and no cell is refused. */
   readonly isPreview?: boolean;
-  /** Set where no earlier release read the file. A column of quoted words is then a table, and not JSONL. */
+  /** Set by `describe` and `convert`. A column of numbers or quoted words is then a table, and not JSONL. */
   readonly prefersTable?: boolean;
   /** Who is reading. Callers take turns at the workers that read workbooks. */
   readonly principal?: string;

@@ -35,7 +35,7 @@ export function hasShortYear(text: string): boolean {
   return text.length <= MAX_LENGTH && partsOf(text, 'dmy')?.year?.length === 2;
 }
 
-/** Adds the zone's offset to a local time. A change of the clocks skips some times and repeats others: they get none. */
+/** Adds the zone's offset to a local time. Returns `undefined` for a time that a clock change skips or repeats. */
 export function withOffset(local: string, clock: Intl.DateTimeFormat): string | undefined {
   const offsetAt = (moment: number) => /[+-]\d\d:\d\d$/.exec(clock.format(moment))?.[0] ?? '+00:00';
   const near = Date.parse(`${local}Z`);
