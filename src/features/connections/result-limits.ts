@@ -31,7 +31,7 @@ export function fitReply(detail: object, tables: Tables): CommandResult {
   return { detail: {}, tables: { ...tables, [name]: [detail] } };
 }
 
-/** Whether every value in a response is in a named field. A mask cannot hold on any other. */
+/** Whether every value in a response is in a named field. A mask hides values only by their field's name. */
 export function hasFields(data: unknown): boolean {
   return Array.isArray(data) ? data.every(isJsonObject) : isJsonObject(data);
 }

@@ -31,8 +31,8 @@ export function termsOf(profile: Profile, unit: UnitDefinition, command: Command
 
 /**
  * If an entry names the unit but matches none of its commands, it has a typo or the command was renamed. The intended
- * command is unknown, so a rule or a budget then holds for every writing command of the unit. Fixed parameters and masks
- * guard what is read too, so they hold for all.
+ * command is unknown, so a rule or a budget then holds for every writing command of the unit. Fixed parameters and
+ * masks guard what is read too, so they hold for all.
  */
 function collect({ grants }: Profile, unit: UnitDefinition, command: CommandDefinition): Terms {
   const isStray = (pattern: string) =>

@@ -134,7 +134,7 @@ export class AccountStore {
   }
 }
 
-/** If the settings give the connection another host or client, the old tokens cannot be read, and so are not sent there. */
+/** If the connection gets another host or client, its old tokens cannot be decrypted, so they are not sent there. */
 function purposeOf({ person, name, connection: { url = '', auth } }: AccountOwner): string {
   return `upstream account ${sha256(JSON.stringify([person, name, new URL(url).origin, auth.client_id]))}`;
 }

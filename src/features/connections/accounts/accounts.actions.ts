@@ -24,7 +24,7 @@ class AnswerInput extends AccountInput {
   query!: string;
 }
 
-/** Lets a person connect their own accounts. The issuer sends the browser back to the console, which then calls `finish`. */
+/** Lets a person connect their own accounts. The issuer redirects to the console, which then calls `finish`. */
 @Injectable()
 @UseGuards(PersonGuard)
 export class AccountsActions {

@@ -19,7 +19,7 @@ export class CredentialsRegistry {
     private readonly settings: Settings,
   ) {}
 
-  /** Those that a command runs with. On a `per_user` connection, they hold the token of the call's person. */
+  /** The credentials for one call. On a `per_user` connection, they hold the token of the call's person. */
   forCall({ connection, connectionName }: DeclaredUnit, { caller }: CallContext): Credentials {
     if (!isPersonal(connection)) return this.of(connection);
     const owner = { person: personOf(caller.credential), name: connectionName, connection };

@@ -4,7 +4,7 @@ import { MASK } from '../../tools/index.js';
 
 /** Masking a shorter header or variable, such as `1` or `true`, would only garble the text. */
 const MIN_VALUE_LENGTH = 8;
-/** Tokens and rotated secrets that are older than this many have expired. */
+/** Only this many of the newest tokens and rotated secrets are masked. Older ones have expired. */
 const MAX_RECENT = 20;
 
 /** Removes a connection's credentials from a text, in the encodings that a service may echo them in. */

@@ -90,7 +90,7 @@ function runner(
     const show = (text: string) => {
       upstream.access.credentials.showError(context, text);
     };
-    /** Without `show_errors`, the server's text goes only to the log. It may hold a prompt injection, or hidden data. */
+    /** Without `show_errors`, the server's text is only logged. It may hold a prompt injection, or hidden data. */
     const logFailure = (upstreamError: unknown) => {
       const secrets = new SecretRedactor();
       secrets.redact(params, command.signature.schema);

@@ -27,7 +27,7 @@ export interface TransactionOptions {
   readonly onRelease: () => void;
 }
 
-/** One command's transaction on a pooled connection. It begins with its first statement. Its creator must call `end`. */
+/** One command's transaction on a pooled connection. Its first statement begins it. Its creator must call `end`. */
 export abstract class SqlTransaction {
   protected released = false;
   protected aborted?: { readonly reason: unknown };

@@ -13,7 +13,7 @@ const MASK = '/***';
 export class WebhookSecrets {
   constructor(private readonly keyring: Keyring) {}
 
-  /** Returns the webhook as it is stored. What has not changed keeps its encrypted text, so that it compares as equal. */
+  /** Returns the webhook to store. An unchanged secret or URL keeps its encrypted text, so it compares as equal. */
   seal({ secret, ...spec }: WebhookSpec, before?: StoredWebhook): StoredWebhook {
     const channel = channelOf(spec);
     const isMasked = spec.url === maskedUrl(spec.url);

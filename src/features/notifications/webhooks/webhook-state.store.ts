@@ -93,7 +93,7 @@ export class WebhookStateStore {
     return db.first<LeasedWebhook>(`${STATES} WHERE (id, lease) = ($1, $2) AND ${IS_DUE}`, [id, lease]);
   }
 
-  /** Advances past an event that was delivered, or past events that do not match the webhook's types. */
+  /** Advances past an event that was delivered, or past events that do not match the webhook's filters. */
   async advance(db: Session, { id, lease, revision }: LeasedWebhook, seq: number, delivered: boolean): Promise<void> {
     await db.execute(
       `UPDATE webhook_states SET delivered_seq = $4, failures = 0, last_error = NULL, next_attempt_at = NULL,

@@ -12,8 +12,8 @@ interface Group {
 class PastLimit extends Error {}
 
 /**
- * Calls on one budget would queue for its row, each with a flush to disk. So those that arrive during one commit share
- * the next.
+ * Spends for several calls in one transaction. Otherwise calls on one budget would queue for its row, each with a flush
+ * to disk. The calls that arrive during one commit share the next commit.
  */
 @Injectable()
 export class GroupSpender {

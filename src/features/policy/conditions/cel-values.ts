@@ -1,6 +1,6 @@
 import { compareNumbers, ExactNumber } from '../../../core/kernel/index.js';
 
-/** A value as CEL reads it. An object becomes a `Map`, because a key such as `constructor` would confuse the library. */
+/** A value as CEL reads it. An object becomes a `Map`, because a key like `constructor` would confuse the library. */
 export function celValue(value: unknown): unknown {
   if (typeof value !== 'object' || value === null || value instanceof Date) return value;
   if (value instanceof ExactNumber) return celNumber(value);
