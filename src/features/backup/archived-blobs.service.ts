@@ -82,7 +82,7 @@ export class ArchivedBlobs {
     return (await sha256OfStream(this.large.read(blob)).catch(() => undefined)) === blob.sha256;
   }
 
-  /** This is looked up and not injected, because an application may omit the tools module. */
+  /** This is looked up and not injected, because an application may omit every module that stores files. */
   private get large(): LargeBlobService {
     const [large] = this.providers.extending(LargeBlobService);
     if (!large) throw new SetupError('The database has files, which cannot be reached without the tools module.');

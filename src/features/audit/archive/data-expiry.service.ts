@@ -18,8 +18,8 @@ const ERASE = `
   ) SELECT count(*) AS events FROM erased`;
 
 /**
- * Of the next events after a position, returns the last before the first that is too young. So an event that was written
- * under a wrong clock can delay retention, but never hasten it for another event.
+ * Returns the `seq` of the last old event after `afterSeq`, and stops at the first event that is too young. So an event
+ * with a wrong time can delay retention, but cannot make another event expire early.
  */
 export async function lastOlderThan(db: Session, cutoff: Date, afterSeq: number, limit: number): Promise<number> {
   const row = await db.first<{ seq: number | null }>(

@@ -29,7 +29,7 @@ export const ARCHIVE_LOCK = 'archive';
 
 export class DamagedSegment extends Error {}
 
-/** Stores archived events. A segment is gzipped JSONL: its events as in an export, and then a line with its checkpoint. */
+/** Stores archived events. A segment is gzipped JSONL: its events as in an export, then its checkpoint. */
 @Injectable()
 export class SegmentStore {
   constructor(private readonly workspace: WorkspaceService) {}

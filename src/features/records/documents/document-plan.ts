@@ -36,7 +36,7 @@ export class DocumentPlan {
     private readonly sourceType: string,
   ) {}
 
-  /** `stored` has the document's records, deleted ones too. Of two with one key, the one that the key means is first. */
+  /** `stored` has the document's records, deleted ones too, oldest first. If two share a key, the older one is used. */
   add({ thread, sections, properties }: Document, stored: readonly RecordRow[]): void {
     this.lane.checkLabels(this.sourceType, properties, 'properties');
     const byKey = new Map(stored.toReversed().map((record) => [record.key, record]));

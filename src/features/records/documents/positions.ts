@@ -1,6 +1,6 @@
 /**
- * Gives each section of a document its place. `known` has the places of those that exist already. They keep them if they
- * are still in order, and new ones go in between, so that a peer can follow. Otherwise all are numbered again.
+ * Gives each section of a document its position. `known` has the positions of the existing sections. If these are still
+ * in order, they stay and new sections go in between, because peers never hear of a move. Otherwise all are renumbered.
  */
 export function positionsOf(known: readonly (number | undefined)[]): number[] {
   const positions: number[] = [];

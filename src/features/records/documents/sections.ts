@@ -7,7 +7,7 @@ import { splitFrontMatter } from './front-matter.js';
 const TARGET_LENGTH = 4000;
 const MAX_HEADING_LENGTH = 200;
 
-// Only the blocks are needed. HTML is on, so that a heading inside a comment is none.
+// Only the blocks are needed. HTML is on, so that a heading inside an HTML comment is ignored.
 const markdown = new MarkdownIt({ html: true });
 markdown.core.ruler.enableOnly(['block']);
 

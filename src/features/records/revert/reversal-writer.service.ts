@@ -12,7 +12,7 @@ import { LinksService } from '../writing/links.service.js';
 import type { RecordKey } from '../writing/record-access.service.js';
 import type { Reversal } from './reversal.js';
 
-/** A version from a peer has no expiry, so that of the last local one counts. */
+/** A version from a peer has no expiry, so the expiry comes from the last local version. */
 const BEFORE = `
   SELECT first.rid, content, properties, (
     SELECT expires_at FROM record_versions WHERE rid = first.rid AND seq < first.seq AND origin = $2 ORDER BY seq DESC LIMIT 1

@@ -20,8 +20,8 @@ const READS = `
   WHERE m.id = ANY($1) AND at >= $2 AND actor->>'principal' <> $3 GROUP BY 1 ORDER BY 1`;
 
 /**
- * Takes back what one principal wrote. Each batch of records commits by itself and notes what it has undone, so a revert
- * that is cut off can be run again.
+ * Takes back what one principal wrote. Each batch of records commits by itself and notes what it has undone, so a
+ * revert that is cut off can be run again.
  */
 @Injectable()
 export class RevertService {

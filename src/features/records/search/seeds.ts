@@ -23,7 +23,7 @@ interface Lists {
   readonly changes: Change[];
 }
 
-/** SQL for how often a row's `terms` hold each of the wanted terms. The concatenation unpacks a long value only once. */
+/** SQL for the frequency of each wanted term in a row. The concatenation unpacks a long `terms` value only once. */
 export const frequenciesOf = (wanted: string) =>
   `ARRAY(SELECT unpacked -> term FROM (SELECT terms || '{}' AS unpacked OFFSET 0) once, unnest(${wanted}) term)`;
 

@@ -6,7 +6,7 @@ export interface LaneKey {
   readonly key: string;
 }
 
-/** Peers that wrote one key apart keep both records. On each of them, the key means the first in this order. */
+/** If two peers each create a record with the same key, both records stay. The key means the first in this order. */
 const KEY_ORDER = 'r.created_at, r.id';
 
 export const nameOfKey = ({ lane_id, key }: { lane_id: string; key: string | null }) => `${lane_id}/${key ?? ''}`;

@@ -20,7 +20,7 @@ export async function saveVersion(db: Session, { name, version, digest, spec, up
   await db.execute('INSERT INTO recipe_versions VALUES ($1, $2, $3, $4, $5)', values);
 }
 
-/** A run without a `version` is older than versions. Its recipe is found only if it has not changed before then. */
+/** A run from before recipes had versions has no `version`. Its recipe is found only if a version has its digest. */
 export function versionOfRun(db: Session, recipe: { id: string; digest: string; version?: number }) {
   return db.first<RecipeVersion>(
     `SELECT * FROM recipe_versions WHERE name = $1 AND digest = $2 AND version = coalesce($3, version)

@@ -94,8 +94,8 @@ export function ancestorIdsOf(entry: FeedEntry): string[] {
 }
 
 /**
- * Returns the same value for two copies of an entry, parsed or not. The version number is ignored, and so are the fields
- * that a peer on an earlier release drops.
+ * Returns the same value for two copies of an entry, parsed or not. The version number is ignored, and so are the
+ * fields that a peer on an earlier release drops.
  */
 export function fingerprintOf(entry: object): string {
   return canonicalJson({ ...entry, version: 0, key: undefined, position: undefined });
