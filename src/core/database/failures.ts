@@ -27,7 +27,7 @@ export function isUnavailable(error: unknown): boolean {
   return driverErrorOf(error) instanceof Unavailable;
 }
 
-const VIOLATIONS = { unique: ['23505'], foreign_key: ['23503', '23001'] };
+const VIOLATIONS = { unique: ['23505'], foreign_key: ['23503', '23001'], not_null: ['23502'] };
 
 /** Whether a query failed on a constraint of that kind and, if one is given, that name. */
 export function violates(error: unknown, kind: keyof typeof VIOLATIONS, constraint?: string): boolean {

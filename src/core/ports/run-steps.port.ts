@@ -30,9 +30,16 @@ export interface StepOfRun {
   take(once: boolean): Promise<string | undefined>;
   /** Undoes `take`, when it is certain that the command had no effect. */
   giveBack(): Promise<void>;
-  /** Ticks the step, with the call as its proof. */
+  /** Locks the run in the open transaction, with no round trip of its own. */
+  lock(): void;
+  /**
+   * Ticks the step, with the call as its proof. If the step was not taken, the first attempt assumes that the run is as
+   * it was found. If it is not, the transaction fails with `RunChanged`, and may be run again.
+   */
   tick(facts: CallFacts): Promise<StepResult>;
 }
+
+export class RunChanged extends Error {}
 
 /** Lets `tool_run` run a step of a run. The runbooks feature provides a subclass. */
 export abstract class RunSteps {

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from 'pg';
 import { chromium, type Browser, type Page } from 'playwright-core';
@@ -97,6 +97,16 @@ async function runAxe(runOnly?: string[]) {
   return { violations };
 }
 
+async function savePictures(page: Page, folder: string, name: string) {
+  for (const colorScheme of ['light', 'dark'] as const) {
+    for (const width of [375, 1280]) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 800 });
+      await page.screenshot({ path: join(folder, `${name}-${colorScheme}-${width}.png`), fullPage: true });
+    }
+  }
+}
+
 /**
  * Holds the view to what every view must be: no planted markup, no serious violation in light or in dark, and no wider
  * than a phone. With SCREENSHOTS set to a folder, it also saves pictures there.
@@ -106,16 +116,14 @@ export async function expectSound(page: Page, name: string) {
   expect(await page.locator('[data-planted], a[href^="javascript:"]').count()).toBe(0);
   if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(AXE);
 
+  if (process.env.SCREENSHOTS) await savePictures(page, process.env.SCREENSHOTS, name);
+
   for (const [colorScheme, width, runOnly] of [
     ['dark', 375, RULES_OF_LOOKS],
     ['light', 1280, undefined],
   ] as const) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
-    if (process.env.SCREENSHOTS) {
-      mkdirSync(process.env.SCREENSHOTS, { recursive: true });
-      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`), fullPage: true });
-    }
     const { violations } = await page.evaluate(runAxe, runOnly);
     const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
     expect(serious.map(({ id, nodes }) => `${name}, ${colorScheme}: ${id} at ${nodes[0].html}`)).toEqual([]);

@@ -20,7 +20,7 @@ function lockedIdsOf(recipe: readonly Step[]): Set<string> {
 }
 
 /** Applies the recipe's current locked steps to a target's own checklist, which may be older. */
-export function withChecks(stored: readonly RunbookStep[], recipe: readonly Step[]): RunbookStep[] {
+export function withLockedSteps(stored: readonly RunbookStep[], recipe: readonly Step[]): RunbookStep[] {
   const steps: RunbookStep[] = stored.map(({ command: _command, params: _params, after: _after, ...step }) => step);
   const lockedIds = lockedIdsOf(recipe);
   let insertAt = 0;
@@ -44,14 +44,14 @@ export function withChecks(stored: readonly RunbookStep[], recipe: readonly Step
  * Rejects a checklist that adds or removes a locked step, makes it optional, or changes its command, parameters or
  * `after`. A locked step may be reworded or moved.
  */
-export function assertChecksKept(checklist: readonly Step[], target: Target): void {
+export function assertLockedStepsKept(checklist: readonly Step[], target: Target): void {
   const filled = recipeStepsOf(target);
   const lockedIds = lockedIdsOf(filled);
   for (const [index, step] of filled.entries()) {
     if (!lockedIds.has(step.id)) continue;
     const kept = checklist.find(({ id }) => id === step.id);
-    const allowedChecks = [step, target.recipe.spec.checklist[index] ?? step].map(checkOf);
-    if (!kept || !allowedChecks.includes(checkOf(kept)) || (step.required && !kept.required)) throw locked(step);
+    const allowed = [step, target.recipe.spec.checklist[index] ?? step].map(lockedPartOf);
+    if (!kept || !allowed.includes(lockedPartOf(kept)) || (step.required && !kept.required)) throw locked(step);
   }
   const added = checklist.find(
     ({ id, command, params, after }) => (command ?? params ?? after?.[0]) !== undefined && !lockedIds.has(id),
@@ -59,6 +59,6 @@ export function assertChecksKept(checklist: readonly Step[], target: Target): vo
   if (added) throw locked(added);
 }
 
-const checkOf = ({ command, params = {}, after = [] }: Step) =>
+const lockedPartOf = ({ command, params = {}, after = [] }: Step) =>
   canonicalJson({ command: command?.toLowerCase(), params, after: [...after].sort() });
 const locked = ({ id }: Step) => RunbookErrors.step_locked({ item_id: id });

@@ -20,7 +20,7 @@ import { ScheduleStore } from '../schedules/schedule.store.js';
 import type { TargetInput } from '../targets/target.dto.js';
 import { isQueue, type Target } from '../targets/target.js';
 import { TargetsService } from '../targets/targets.service.js';
-import { assertChecksKept } from './locked-steps.js';
+import { assertLockedStepsKept } from './locked-steps.js';
 import type { AddItemInput, CheckItemInput, EditInput, ItemInput, ResetInput, SetInput } from './runbook.dto.js';
 import { RunbookEntity, type RunbookContent } from './runbook.entity.js';
 import { loadRunbook, runbookOf, type Runbook } from './runbook.js';
@@ -106,7 +106,7 @@ export class RunbookService {
       if (input.expected_revision !== before.revision) throw Errors.revision_conflict();
 
       const { changes, data } = apply(before);
-      if (changes?.checklist) assertChecksKept(changes.checklist, target);
+      if (changes?.checklist) assertLockedStepsKept(changes.checklist, target);
       const content = changes && {
         topic: changes.topic ?? before.topic,
         description: changes.description ?? before.description,

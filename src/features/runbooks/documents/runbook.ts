@@ -1,7 +1,7 @@
 import type { Session } from '../../../core/database/index.js';
 import { sha256 } from '../../../core/kernel/index.js';
 import type { Target } from '../targets/target.js';
-import { recipeStepsOf, withChecks } from './locked-steps.js';
+import { recipeStepsOf, withLockedSteps } from './locked-steps.js';
 import type { RunbookContent, RunbookEntity } from './runbook.entity.js';
 
 /** The effective procedure of a target: its own copy if it has one, and otherwise its recipe. */
@@ -18,7 +18,7 @@ export async function loadRunbook(db: Session, target: Target): Promise<Runbook>
 export function runbookOf(target: Target, stored: RunbookEntity | undefined): Runbook {
   const steps = recipeStepsOf(target);
   if (stored?.content) {
-    const checklist = withChecks(stored.content.checklist, steps);
+    const checklist = withLockedSteps(stored.content.checklist, steps);
     return { ...stored.content, checklist, custom: true, revision: stored.revision };
   }
   const { id, recipe } = target;

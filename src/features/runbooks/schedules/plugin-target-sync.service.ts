@@ -52,18 +52,21 @@ export class PluginTargetSync implements OnModuleInit {
         return false;
       });
     } catch (error) {
-      this.log.error('A resolver fails, so its target is taken to exist.', { target: name, err: error });
-      return true;
+      return this.assumeExists(name, error);
     }
   }
 
   /** Nobody can finish a run whose target is gone, so it is watched no longer. */
   async keepsWatching(db: Session, run: { id: string; target: string | null; target_id: string }): Promise<boolean> {
     const exists = async () => (await this.targets.presentName(db, run.target ?? '', run.target_id)) !== undefined;
-    // If the resolver fails, the target is taken to exist.
-    if (await db.transaction(exists).catch(() => true)) return true;
+    if (await db.transaction(exists).catch((error: unknown) => this.assumeExists(run.target, error))) return true;
     await db.execute('UPDATE runs SET stuck = false, stuck_at = NULL WHERE id = $1', [run.id]);
     return false;
+  }
+
+  private assumeExists(target: string | null, err: unknown): true {
+    this.log.error('A resolver fails, so its target is taken to exist.', { target, err });
+    return true;
   }
 
   private async sync(db: Session, signal: AbortSignal): Promise<void> {

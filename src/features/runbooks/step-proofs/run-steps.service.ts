@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { CallContext } from '../../../core/actions/index.js';
+import { violates } from '../../../core/database/index.js';
 import { Clock, Errors, type JsonObject } from '../../../core/kernel/index.js';
-import { RunSteps, type CallFacts, type StepOfRun, type StepResult } from '../../../core/ports/index.js';
+import { type CallFacts, RunChanged, RunSteps, type StepOfRun, type StepResult } from '../../../core/ports/index.js';
 import { Trail } from '../../../core/trail/index.js';
 import { pinsOf, type Step } from '../recipes/checklist.js';
 import { assertInOrder } from '../recipes/step-order.js';
@@ -19,7 +20,8 @@ interface RunState {
   readonly evidence: number;
 }
 
-type FoundRun = RunState & Pick<RunEntity, 'target' | 'target_id' | 'topic' | 'inputs' | 'checklist'>;
+type FoundRun = RunState & Pick<RunEntity, 'target' | 'target_id' | 'topic' | 'inputs' | 'checklist' | 'revision'>;
+type RunVersion = Pick<FoundRun, 'open' | 'revision'>;
 
 /** Only a resolver knows whether a plugin's target exists, so that is asked apart. */
 const STATE = `
@@ -36,17 +38,29 @@ const USED_BY = `coalesce(
   (SELECT call_id FROM run_evidence e JOIN step_proofs p ON p.call_id = e.value
    WHERE (e.run_id, p.run_id, p.item_id) = ($1, $1, $2) LIMIT 1))`;
 
-/** The tick and its evidence each take one revision. */
-const TICK = `
-  WITH run AS (UPDATE runs SET revision = revision + 2 WHERE id = $1 AND outcome IS NULL RETURNING revision),
+const LOCK_RUNS =
+  'SELECT FROM runs WHERE id = ANY(ARRAY(SELECT json_array_elements_text($1))) ORDER BY id FOR NO KEY UPDATE';
+
+/**
+ * The tick and its evidence each take one revision. If a run no longer has the expected revision, its proof gets no
+ * run, which fails the statement. `ANY` keeps the planner on the index, since it cannot know how few the rows are.
+ */
+const TICKS = `
+  WITH step AS (
+    SELECT * FROM json_to_recordset($1)
+      AS step (run_id text, item_id text, expected integer, call_id text, facts text, actor text, at timestamptz)),
+  run AS (
+    UPDATE runs SET revision = revision + 2
+    WHERE id = ANY(ARRAY(SELECT run_id FROM step)) AND (id, revision) IN (SELECT run_id, expected FROM step)
+    RETURNING id, revision),
+  ticked AS (SELECT * FROM step LEFT JOIN run ON (run.id, run.revision) = (run_id, expected + 2)),
   tick AS (
     INSERT INTO run_ticks (run_id, item_id, revision, done, actor, at, done_at)
-    SELECT $1, $2, revision - 1, true, $3, $4, clock_timestamp() FROM run),
+    SELECT id, item_id, revision - 1, true, actor::json, at, clock_timestamp() FROM ticked WHERE id IS NOT NULL),
   evidence AS (
     INSERT INTO run_evidence (run_id, item_id, revision, kind, value, call, actor, at)
-    SELECT $1, $2, revision, 'call', $5, $6, $3, $4 FROM run),
-  proof AS (INSERT INTO step_proofs (call_id, run_id, item_id) VALUES ($5, $1, $2))
-  SELECT revision FROM run`;
+    SELECT id, item_id, revision, 'call', call_id, facts::json, actor::json, at FROM ticked WHERE id IS NOT NULL)
+  INSERT INTO step_proofs (call_id, run_id, item_id) SELECT call_id, id, item_id FROM ticked`;
 
 /** Binds a `tool_run` to a step of a run. */
 @Injectable()
@@ -68,13 +82,18 @@ export class RunStepsService extends RunSteps {
       throw RunbookErrors.proof_required({ reason: 'other_command', item_id, command: step.command });
 
     const inputs = (run.inputs ?? undefined) as JsonObject | undefined;
+    // While the run is assumed to be unchanged, the tick needs no query, and can share a commit with other calls.
+    let assumed: RunVersion | undefined = run;
     return {
       view: { run_id, item_id, target, topic: run.topic ?? '', text: step.text, inputs },
       pins: pinsOf(step),
       assertReady: () => {
         assertReady(run, step);
       },
-      take: (once) => take(call, run_id, step, once),
+      take: (once) => {
+        assumed = undefined;
+        return take(call, run_id, step, once);
+      },
       giveBack: async () => {
         await db.execute('DELETE FROM step_uses WHERE (run_id, item_id, call_id) = ($1, $2, $3)', [
           run_id,
@@ -82,12 +101,20 @@ export class RunStepsService extends RunSteps {
           call.id,
         ]);
       },
-      tick: (facts) => this.tick(call, { target, run_id }, step, facts),
+      lock: () => {
+        db.deferInsert(LOCK_RUNS, JSON.stringify([run_id]));
+      },
+      tick: async (facts) => {
+        const version = assumed ?? (await lockedVersion(call, run_id));
+        assumed = undefined;
+        if (!version?.open) return { run_id, revision: String(version?.revision), ticked: false };
+        return this.tick(call, { target, run_id }, step, facts, version.revision);
+      },
     };
   }
 
   private async grantedRun({ db, caller }: CallContext, runId: string) {
-    const sql = `SELECT target, target_id, topic, inputs, checklist, ${STATE} FROM runs WHERE id = $1`;
+    const sql = `SELECT target, target_id, topic, inputs, checklist, revision, ${STATE} FROM runs WHERE id = $1`;
     const [run] = await db.lookup<FoundRun>(sql, [runId]);
     if (!run?.target || !run.target_exists) throw RunbookErrors.target_not_found();
     const { target_id } = run;
@@ -97,19 +124,26 @@ export class RunStepsService extends RunSteps {
     return { run, target };
   }
 
-  private async tick(
+  private tick(
     call: CallContext,
     subject: { target: string; run_id: string },
     step: Step,
     facts: CallFacts,
-  ): Promise<StepResult> {
+    expected: number,
+  ): StepResult {
     const { run_id } = subject;
-    const values = [run_id, step.id, JSON.stringify(actorOf(call)), this.clock.now(), call.id, JSON.stringify(facts)];
-    const ticked = await call.db.first<{ revision: number }>(TICK, values);
-    if (!ticked) {
-      const closed = await call.db.first<{ revision: number }>('SELECT revision FROM runs WHERE id = $1', [run_id]);
-      return { run_id, revision: String(closed?.revision), ticked: false };
-    }
+    const row = {
+      run_id,
+      item_id: step.id,
+      expected,
+      call_id: call.id,
+      facts: JSON.stringify(facts),
+      actor: JSON.stringify(actorOf(call)),
+      at: this.clock.now(),
+    };
+    call.db.deferInsert(TICKS, JSON.stringify([row]), (error) =>
+      violates(error, 'not_null') ? new RunChanged() : error,
+    );
     const data = {
       item_id: step.id,
       text: step.text,
@@ -120,8 +154,12 @@ export class RunStepsService extends RunSteps {
       call: facts,
     };
     this.trail.append(call, RunbookEvents.run_ticked, { subject, data });
-    return { run_id, revision: String(ticked.revision) };
+    return { run_id, revision: String(expected + 2) };
   }
+}
+
+function lockedVersion({ db }: CallContext, runId: string): Promise<RunVersion | undefined> {
+  return db.first('SELECT outcome IS NULL AS open, revision FROM runs WHERE id = $1 FOR NO KEY UPDATE', [runId]);
 }
 
 /** Returns the id of the call that has used the step already, if there is one. */

@@ -51,7 +51,8 @@ export class ToolRunPipeline {
 
         // These three stages commit together.
         complete: async (output) => {
-          // 5. Store the tables.
+          // 5. Store the tables. Every call locks the run before the workspace, so two calls cannot deadlock.
+          step?.lock();
           const tables = await this.tables.store(run, output.tables);
 
           // 6. Record the event.

@@ -21,12 +21,14 @@ class Changes {
 
 let calls = [];
 let fault;
+let meanwhile;
 
 @Injectable()
 @Unit({ name: 'DB', summary: 'Databases.' })
 class Db {
   @Command({ summary: 'Dumps.', effect: 'read' })
-  dump(params: Params) {
+  async dump(params: Params) {
+    await meanwhile?.();
     return { tables: { parts: [{ ...params }] } };
   }
 
@@ -54,7 +56,7 @@ class DbPlugin {}
 const server = useServer({ plugins: [DbPlugin] });
 const INPUTS = { ticket: { type: 'string', required: true }, copies: { type: 'integer', max: 3 } };
 const required = (reason) => failure('run_required', { reason });
-beforeEach(() => void ([calls, fault] = [[], undefined]));
+beforeEach(() => void ([calls, fault, meanwhile] = [[], undefined, undefined]));
 
 async function started(name = 'DB.restore', inputs: object = { ticket: 'T-1', copies: 2 }) {
   const params = { site: '{id}', label: 'for {inputs.ticket}', copies: '{inputs.copies}' };
@@ -113,6 +115,50 @@ describe.each(['DB.restore', 'DB.push'])('%s, granted only inside a run', (name)
     expect(await site.restore({}, { idempotency_key: 'k' })).toMatchObject({ ok: true, call_id: first.call_id });
     expect(await site.restore()).toEqual(required('run_closed'));
     expect(calls).toHaveLength(1);
+  });
+});
+
+describe('a reading step', () => {
+  const ticksOf = async ({ run }) =>
+    (await server.admin.rest(`GET /audit/trace?run_id=${run.run_id}`)).events.filter(
+      ({ type }) => type === 'run_ticked',
+    );
+
+  it('gets revisions of its own, among steps of the same run and of others', async () => {
+    const sites = [await started(), await started(), await started()];
+    const times = [1, 4, 1];
+
+    const replies = await Promise.all(
+      sites.map((site, index) => Promise.all(Array.from({ length: times[index] }, site.dump))),
+    );
+
+    for (const [index, site] of sites.entries()) {
+      const inOrder = replies[index].sort((a, b) => a.run.revision - b.run.revision);
+      expect(inOrder.map(({ run }) => run.revision)).toEqual(['3', '5', '7', '9'].slice(0, times[index]));
+      expect((await site.now()).evidence.map(({ value }) => value)).toEqual(inOrder.map(({ call_id }) => call_id));
+      expect(await ticksOf(site)).toHaveLength(times[index]);
+    }
+  });
+
+  it('is ticked once, and its rows stored once, if the run changes while it runs', async () => {
+    const site = await started();
+    meanwhile = () => site.work(site.run, 'tick', { item_id: 'dump', done: false });
+
+    const step = { run_id: site.run.run_id, item_id: 'dump', into: 'job', idempotency_key: 'k' };
+    const reply = await command(site.agent, 'DB.dump', undefined, step);
+
+    expect(reply).toMatchObject({ ok: true, run: { revision: '4' }, tables: { parts: { job_rows: 1 } } });
+    expect(await site.now()).toMatchObject({ revision: '4', progress: { done: 1 } });
+    expect(await command(site.agent, 'DB.dump', undefined, step)).toMatchObject({ run: { revision: '4' } });
+  });
+
+  it('keeps its result, and leaves the run alone, if that is finished while it runs', async () => {
+    const site = await started();
+    meanwhile = () => site.work(site.run, 'finish', { outcome: 'abandoned' });
+
+    expect(await site.dump()).toMatchObject({ run: { revision: '2', ticked: false }, tables: { parts: { rows: 1 } } });
+    expect(await site.now()).toMatchObject({ revision: '2', progress: { done: 0 } });
+    expect(await ticksOf(site)).toEqual([]);
   });
 });
 

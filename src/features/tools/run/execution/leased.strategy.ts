@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { IdempotencyLeaseService, NO_LEASE, type Lease } from '../../../../core/actions/index.js';
 import { codeOf } from '../../../../core/kernel/index.js';
+import { RunChanged } from '../../../../core/ports/index.js';
 import { Trail } from '../../../../core/trail/index.js';
 import { OutcomeUnknown, UncertainRefusal, type AttachedFile } from '../../registry/command-api.js';
 import { CallErrors, CallEvents } from '../../tools.declarations.js';
@@ -42,12 +43,18 @@ export class LeasedStrategy implements RunStrategy {
     const progress = { returned: false };
     try {
       const output = await stages.execute(files, () => (progress.returned = true));
-      return await call.db.transaction(async () => {
-        const reply = await stages.complete(output);
-        if (!keepsFiles) await this.attachments.release(call, files);
-        await claim?.confirm();
-        await lease.bind(reply);
-        return reply;
+      const commit = () =>
+        call.db.transaction(async () => {
+          const reply = await stages.complete(output);
+          if (!keepsFiles) await this.attachments.release(call, files);
+          await claim?.confirm();
+          await lease.bind(reply);
+          return reply;
+        });
+      // The second attempt reads the step's run under its lock, so it cannot fail in this way.
+      return await commit().catch((error: unknown) => {
+        if (error instanceof RunChanged) return commit();
+        throw error;
       });
     } catch (error) {
       if (error instanceof UncertainRefusal && !isRead) {

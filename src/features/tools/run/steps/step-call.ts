@@ -85,6 +85,10 @@ export class StepCall {
     };
   }
 
+  lock(): void {
+    this.step.lock();
+  }
+
   tick(tables: TableViews): Promise<StepResult> {
     return this.step.tick({
       command: `${this.command.unit}.${this.command.name}`,
