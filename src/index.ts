@@ -19,7 +19,16 @@ export { CurrentCall, PurserAuthGuard } from './transports/http/index.js';
 export { Authenticator, type Identity } from './core/access/index.js';
 
 // Tools
-export { Command, CommandRefusal, OutcomeUnknown, FromCaller, NoParams, Rows, Unit } from './features/tools/index.js';
+export {
+  Command,
+  CommandRefusal,
+  OutcomeUnknown,
+  FromCaller,
+  NoParams,
+  Rows,
+  Unit,
+  WholeFile,
+} from './features/tools/index.js';
 export type { AttachedFile, CommandContext, CommandResult, RowStream } from './features/tools/index.js';
 export { CommandGuard, ToolRunner, ToolsModule } from './features/tools/index.js';
 export { CommandPolicy, type PolicyDecision, type PolicyRequest } from './features/policy/index.js';

@@ -35,7 +35,11 @@ export const QUESTIONS = {
     ['add a new customer', 'PostCustomers'],
     ['find a customer by email', 'GetCustomers', 'GetCustomersSearch'],
     ["change a customer's address", 'PostCustomersCustomer'],
-    ['cancel a subscription', 'DeleteSubscriptionsSubscriptionExposedId', 'DeleteCustomersCustomerSubscriptionsSubscriptionExposedId'],
+    [
+      'cancel a subscription',
+      'DeleteSubscriptionsSubscriptionExposedId',
+      'DeleteCustomersCustomerSubscriptionsSubscriptionExposedId',
+    ],
     ['subscribe a customer to a plan', 'PostSubscriptions', 'PostCustomersCustomerSubscriptions'],
     ['show unpaid invoices', 'GetInvoices', 'GetInvoicesSearch'],
     ['email an invoice to the customer', 'PostInvoicesInvoiceSend'],

@@ -35,9 +35,13 @@ export class CommandInfo {
    */
   async checkFileCount(count: number): Promise<void> {
     if (count <= DEFAULT_FILES_PER_CALL) return;
-    const { unit, command, agent_profile } = this.args;
+    const { unit, command, agent_profile, run_id, item_id } = this.args;
     const files = Array<unknown>(Math.min(count, MAX_PROBE_FILES)).fill({ path: `${PRIVATE}/none`, element: 'none' });
-    const reply = await this.upstream.call('tool_run', { unit, command, agent_profile, files }, this.task);
+    const reply = await this.upstream.call(
+      'tool_run',
+      { unit, command, agent_profile, run_id, item_id, files },
+      this.task,
+    );
     const { ok: _, error, ...fields } = reply;
     if (error !== 'file_not_found') throw new PurserError(String(error), fields);
   }

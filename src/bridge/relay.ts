@@ -68,7 +68,7 @@ export class Relay {
     if (name === 'files') return { ok: true, ...(await this.files.run(args, this.fileActions(), task.signal)) };
     if (name === 'tool_list') return this.approvalPaths.localised(await this.send(tool, args, task));
 
-    const takesKey = tool.inputSchema.properties.idempotency_key && (args.idempotency_key ?? '') === '';
+    const takesKey = tool.inputSchema.properties.idempotency_key && isAbsent(args.idempotency_key);
     const keyed = takesKey ? { ...args, idempotency_key: randomUUID() } : args;
     if (name === 'script_run') return this.withFiles(tool, task, undefined, (uploads) => uploadScript(keyed, uploads));
     if (name === 'e_write' && args.action === 'import') {
@@ -135,8 +135,13 @@ export class Relay {
   }
 }
 
+/** The server takes these for a name that was left out, so the bridge must do the same. */
+function isAbsent(name: unknown): boolean {
+  return (name ?? '') === '' || name === 'null';
+}
+
 function jobOf(into: unknown): string | undefined {
-  if ((into ?? '') === '') return undefined;
+  if (isAbsent(into)) return undefined;
   const name = typeof into === 'number' ? String(into) : into;
   if (typeof name === 'string' && NAME.test(name)) return name;
   throw invalidArguments({ field: 'into', rule: 'pattern', expected: NAME.source });

@@ -19,9 +19,15 @@ export interface AdminFlags extends FolderFlags {
 
 /** Adds the options of a command that works either through a running server or directly on the database. */
 export function withAdminAccess(command: Command): Command {
-  return withFolders(command).addOption(
-    new Option('--url <url>', 'go through this running server, with the admin key in PURSER_KEY').env('PURSER_URL'),
-  );
+  return withFolders(command)
+    .addOption(
+      new Option('--url <url>', 'go through this running server, with the admin key in PURSER_KEY').env('PURSER_URL'),
+    )
+    .hook('preAction', (_, action) => {
+      // The URL may come from the environment, where it is easy to forget.
+      const { url, data } = action.opts<AdminFlags>();
+      if (url && data !== undefined) console.error('--data is ignored, because --url or PURSER_URL names a server.');
+    });
 }
 
 /** The default conf folder may be missing, but a folder that the user specifies must exist. */

@@ -57,7 +57,7 @@ export function createProgram(): Command {
   program
     .command('demo')
     .description("play a day's work on an example shop, and serve it from a temporary folder")
-    .option('--port <port>', 'the port to listen on (default: 7420)')
+    .option('--port <port>', 'the port to listen on (default: 7420)', parsePort)
     .action(async (flags: { port?: string }) => (await import('./demo/demo.js')).demo(flags));
 
   addAdminCommands(program);
@@ -120,7 +120,9 @@ function addRecordsCommands(program: Command): void {
     .description('import Markdown and text as sections, and files of rows as records. Again, it writes only changes.')
     .argument('<path...>', 'files and folders')
     .requiredOption('--lane <name>', 'where the records go')
-    .requiredOption('--url <url>', 'the server. The key comes from PURSER_KEY.')
+    .addOption(
+      new Option('--url <url>', 'the server. The key comes from PURSER_KEY.').env('PURSER_URL').makeOptionMandatory(),
+    )
     .option('--property <label:value...>', 'properties for every record')
     .action(async (paths: string[], flags: RecordsImportFlags) =>
       (await import('./records-import.js')).importRecords(paths, flags),

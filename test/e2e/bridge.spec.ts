@@ -164,6 +164,15 @@ it('appends each call once, from two bridges, and takes back a half-done append'
   expect(lines()).toEqual(expected(500));
 });
 
+it('takes the word null for a key or a job that was left out, as the server does', async () => {
+  const { goods } = await connect(project());
+
+  const reply = await goods('list', { params: { page_size: 1 }, into: 'null', idempotency_key: 'null' });
+
+  expect(reply.tables.goods).toMatchObject({ rows: 1 });
+  expect(reply.tables.goods).not.toHaveProperty('job_file');
+});
+
 it('deletes the uploads of a bridge that was killed', async () => {
   const cwd = project({ 'many.jsonl': GOODS.repeat(20) });
   const first = await connect(cwd);

@@ -50,6 +50,14 @@ describe('one installation through its life', () => {
     const listed = await purser(['keys', 'list', '--url', server.url], { PURSER_KEY: stdout.trim() });
 
     expect(listed.stdout).toMatch(/^ID +PRINCIPAL.*\nkey_\w+ +admin +admin .*\nkey_\w+ +rescue +admin /);
+    const named = await purser(['keys', 'list', '--data', 'other'], {
+      PURSER_KEY: stdout.trim(),
+      PURSER_URL: server.url,
+    });
+    expect([named.stdout, named.stderr]).toEqual([
+      expect.stringContaining('rescue'),
+      expect.stringContaining('--data is ignored'),
+    ]);
   });
 });
 

@@ -50,6 +50,12 @@ it('verifies a real export by the page alone, and by the command', () => {
   expect(stdout).not.toContain('checkpoint file itself');
 });
 
+it('warns that the key is from the checkpoint file, however its path is spelt', () => {
+  expect(byCommand(['export', '--checkpoint', 'reply', '--public-key', './reply']).stdout).toContain(
+    'checkpoint file itself',
+  );
+});
+
 const editing = (file, from, to) => () => ({ [file]: real[file].replace(from, to) });
 const otherKey = () => ({ key: generateKeyPairSync('ed25519').publicKey.export({ type: 'spki', format: 'pem' }) });
 

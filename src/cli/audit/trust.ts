@@ -1,5 +1,6 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
 import { createReadStream } from 'node:fs';
+import { resolve } from 'node:path';
 import { readText } from '../../core/files/standalone.js';
 import { isJsonObject, PurserError, SetupError, tryParseJson } from '../../core/kernel/standalone.js';
 import type { Checkpoint } from '../../features/audit/index.js';
@@ -32,7 +33,7 @@ export async function readTrust({ checkpoint: path, publicKey: keyPath }: TrustF
     throw new SetupError(`${path} holds no checkpoint. Save the reply of GET /api/v1/audit/checkpoint.`);
   }
   const key = keyPath === undefined ? publicKeyOf(fieldOf(saved, 'public_key'), path) : await readPublicKey(keyPath);
-  return { checkpoint, key, keyIsIndependent: keyPath !== undefined && keyPath !== path };
+  return { checkpoint, key, keyIsIndependent: keyPath !== undefined && resolve(keyPath) !== resolve(path) };
 }
 
 export async function readPublicKey(path: string): Promise<KeyObject> {

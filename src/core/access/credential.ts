@@ -46,7 +46,7 @@ export function credentialOf(
   held: readonly (Profile | undefined)[],
 ): Credential | undefined {
   const [first, ...others] = held.flatMap((profile) => (holder.grant ? profile?.forAgent() : profile) ?? []);
-  return first && { profiles: [first, ...others], ...holder };
+  return first && { ...holder, profiles: [first, ...others] };
 }
 
 /** Identifies a key without containing it. Links and sessions store this, so they stop working when the key does. */

@@ -66,12 +66,19 @@ export class CredentialsService implements OnModuleInit {
       : { principal, token, attributes, profileIds: profiles.map(({ id }) => id) };
   }
 
-  /** Returns the current state of the credential, or `undefined` if it has expired or was revoked. */
-  async byReference(db: Session, reference: CredentialReference): Promise<Credential | undefined> {
-    if ('key' in reference) return this.keys.byReference(db, reference.key);
+  /**
+   * Returns the current state of the credential, or `undefined` if it has expired or was revoked. This counts as a use
+   * of its key, unless `isUse` is false.
+   */
+  async byReference(
+    db: Session,
+    reference: CredentialReference,
+    options?: { isUse: boolean },
+  ): Promise<Credential | undefined> {
+    if ('key' in reference) return this.keys.byReference(db, reference.key, options);
     if ('grant' in reference) {
       const grant = await this.grants.find(db, reference.grant);
-      return grant && this.ofGrant(db, grant, { digest: grant.id });
+      return grant && this.ofGrant(db, grant, { digest: grant.id }, options);
     }
     if ('sealed' in reference) {
       const bearer = this.keyring.decrypt(ENCRYPTION_PURPOSE, reference.sealed);
@@ -85,10 +92,15 @@ export class CredentialsService implements OnModuleInit {
   }
 
   /** The agent holds its profile only for as long as the person does. */
-  private async ofGrant(db: Session, grant: Grant, token: TokenFacts): Promise<Credential | undefined> {
+  private async ofGrant(
+    db: Session,
+    grant: Grant,
+    token: TokenFacts,
+    options?: { isUse: boolean },
+  ): Promise<Credential | undefined> {
     if (isExpired(token.expiresAt) || isExpired(grant.expires_at?.getTime())) return undefined;
     const { id, principal, person } = grant;
-    const holder = await this.byReference(db, grant.holder);
+    const holder = await this.byReference(db, grant.holder, options);
     const profile = holder?.profiles.find((held) => held.id === grant.profile_id);
     return credentialOf({ principal, keyId: null, token, grant: { id, person }, attributes: holder?.attributes }, [
       profile,

@@ -37,8 +37,12 @@ export class KeyAuthenticator {
     return hash === this.adminKeyHash ? this.adminCredential(db) : this.stored(db, 'hash', hash);
   }
 
-  async byReference(db: Session, { id, fingerprint }: KeyReference): Promise<Credential | undefined> {
-    if (id !== ADMIN_KEY_ID) return this.stored(db, 'id', id);
+  async byReference(
+    db: Session,
+    { id, fingerprint }: KeyReference,
+    { isUse = true } = {},
+  ): Promise<Credential | undefined> {
+    if (id !== ADMIN_KEY_ID) return this.stored(db, 'id', id, isUse);
     return this.adminKeyHash && fingerprint === this.referenceTo(id).fingerprint ? this.adminCredential(db) : undefined;
   }
 
@@ -57,7 +61,12 @@ export class KeyAuthenticator {
     return credentialOf({ principal: 'admin', keyId: ADMIN_KEY_ID }, [await this.profiles.named(db, ADMIN_PROFILE)]);
   }
 
-  private async stored(db: Session, column: 'id' | 'hash', value: string): Promise<Credential | undefined> {
+  private async stored(
+    db: Session,
+    column: 'id' | 'hash',
+    value: string,
+    isUse = true,
+  ): Promise<Credential | undefined> {
     let cached = this.keys.get(value);
     if (!cached) {
       const sql = `SELECT * FROM api_keys WHERE ${column} = $1 AND revoked_at IS NULL`;
@@ -67,7 +76,7 @@ export class KeyAuthenticator {
     if (!key) this.keys.delete(value);
     if (!key || (key.expires_at && key.expires_at.getTime() <= Date.now())) return undefined;
 
-    this.usage.note(key.id);
+    if (isUse) this.usage.note(key.id);
     const { byId } = await this.profiles.get(db);
     const held = key.profile_ids.map((id) => byId.get(id));
     return credentialOf({ principal: key.principal, keyId: key.id, attributes: key.attributes ?? undefined }, held);

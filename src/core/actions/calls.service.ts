@@ -64,7 +64,7 @@ export class Calls {
   }
 
   private origin() {
-    return { transport: 'internal', baseUrl: this.settings.public_url?.replace(/\/$/, '') } as const;
+    return { transport: 'internal', baseUrl: this.settings.public_url?.replace(/\/+$/, '') } as const;
   }
 
   private async credentialOf(caller: HostCaller): Promise<Credential> {

@@ -48,7 +48,7 @@ export class GrantsActions {
       views.push({
         ...shown,
         profile: byId.get(profile_id)?.name ?? null,
-        active: (await this.credentials.byReference(db, { grant: grant.id })) !== undefined,
+        active: (await this.credentials.byReference(db, { grant: grant.id }, { isUse: false })) !== undefined,
         created_at: created_at.toISOString(),
         expires_at: expires_at?.toISOString() ?? null,
       });

@@ -71,8 +71,6 @@ export class FilesActions {
     name: 'describe',
     summary: 'Sheets, columns and first rows of a CSV, xlsx or JSONL file.',
     route: 'GET /file-tables/*path',
-    // A workbook takes seconds to read, and no database connection is held meanwhile.
-    transaction: 'own',
   })
   describe(call: CallContext, input: DescribeFileInput) {
     return this.tables.describe(call, input);

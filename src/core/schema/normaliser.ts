@@ -14,6 +14,7 @@ import {
 } from '../kernel/index.js';
 import { joinPath, schemaOfKey, type JsonSchema } from './json-schema.js';
 import { doubleProblem, exactNumberProblem, rangeProblem, type Problem } from './number-rules.js';
+import { unscopedFields } from './problems.js';
 
 export interface InputLimits {
   readonly nesting_depth: number;
@@ -217,9 +218,8 @@ export class Normaliser {
     return type === 'string' && (isIdentifier || Boolean(field.format ?? field.pattern ?? field.minLength));
   }
 
-  private unknownField(key: string, { properties = {} }: JsonSchema): FieldProblem {
-    // Fields that need a scope are not listed, because the caller may not have that scope.
-    const allowed = Object.keys(properties).filter((name) => !properties[name]?.['x-scope']);
+  private unknownField(key: string, schema: JsonSchema): FieldProblem {
+    const allowed = unscopedFields(schema);
     return { field: joinPath(this.path(), key.slice(0, 200)), rule: 'unknown_field', allowed };
   }
 

@@ -39,7 +39,7 @@ export function problemOfAjv(error: ErrorObject, root: string): FieldProblem {
 }
 
 /** Fields that need a scope are not listed, because the caller may not have that scope. */
-function unscopedFields(schema: JsonSchema): string[] {
+export function unscopedFields(schema: JsonSchema): string[] {
   // Another server's schema may hold null under a name that Ajv skips.
   const fields = Object.entries<JsonSchema | null>(schema.properties ?? {});
   return fields.flatMap(([name, field]) => (field?.['x-scope'] ? [] : [name]));

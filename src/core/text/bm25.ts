@@ -6,3 +6,8 @@ const B = 0.75;
 export function termScore(idf: number, frequency: number, relativeLength: number, k1 = K1): number {
   return (idf * frequency * (k1 + 1)) / (frequency + k1 * (1 - B + B * relativeLength));
 }
+
+/** The inverse document frequency of a term that `matching` of `total` texts hold. */
+export function idfOf(total: number, matching: number): number {
+  return Math.log(1 + (total - matching + 0.5) / (matching + 0.5));
+}

@@ -1,4 +1,4 @@
-export { termScore } from './bm25.js';
+export { idfOf, termScore } from './bm25.js';
 export type { Token } from './identifiers.js';
 export { termsOf, tokensOf } from './tokens.js';
 export { LANGUAGES, type Language } from './languages.js';

@@ -61,10 +61,9 @@ export class EventVisibility extends ReachReporter implements OnModuleInit {
     return [...((await this.lanes?.all(call)) ?? []), ...deleted];
   }
 
-  async report(call: CallContext): Promise<Reached[]> {
-    if (!call.caller.profile.has('audit:read')) return [];
-    const seesAll = (await this.predicate(call, new SqlValues())) === 'true';
-    return [{ kind: 'events', name: seesAll ? 'all' : 'own', may: ['audit'] }];
+  report({ caller: { profile } }: CallContext): Promise<Reached[]> {
+    const name = profile.has('audit:all') ? 'all' : 'own';
+    return Promise.resolve(profile.has('audit:read') ? [{ kind: 'events', name, may: ['audit'] }] : []);
   }
 
   /**

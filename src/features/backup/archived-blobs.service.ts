@@ -85,7 +85,8 @@ export class ArchivedBlobs {
   /** This is looked up and not injected, because an application may omit every module that stores files. */
   private get large(): LargeBlobService {
     const [large] = this.providers.extending(LargeBlobService);
-    if (!large) throw new SetupError('The database has files, which cannot be reached without the tools module.');
+    if (!large)
+      throw new SetupError('The database has files, which cannot be reached without a module that stores files.');
     return large;
   }
 }

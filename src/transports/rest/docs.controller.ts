@@ -24,6 +24,8 @@ const POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsa
 @Controller()
 export class DocsController {
   private readonly base: string;
+  /** Built once, because anybody may ask for it, and as often as they like. */
+  private built?: object;
 
   constructor(
     private readonly registry: ActionRegistry,
@@ -36,7 +38,7 @@ export class DocsController {
 
   @Route('GET /api/openapi.json')
   document(exchange: HttpExchange): void {
-    exchange.sendJson(200, openApiDocument(this.registry.all(), this.catalog, this.base));
+    exchange.sendJson(200, (this.built ??= openApiDocument(this.registry.all(), this.catalog, this.base)));
   }
 
   @Route('GET /api/docs')

@@ -1,5 +1,6 @@
 import { startTestServer } from 'purser/testing';
 import ShopModule from '../../../examples/shop/src/shop.module.js';
+import { KeyUsage } from '../../../src/core/access/key-usage.service.js';
 import { TestAgent } from '../../../src/testing/test-agent.js';
 import { MAX_ANONYMOUS_RECORDS } from '../../../src/transports/oauth/oauth-record.store.js';
 import { freePort } from '../../components/support/programs.js';
@@ -335,4 +336,15 @@ it('keeps storage bounded under a flood of registrations, and keeps the clients 
   expect(Math.abs(count - MAX_ANONYMOUS_RECORDS)).toBeLessThanOrEqual(10);
   expect(await register(url, { client_name: 'x'.repeat(6000) })).toMatchObject({ error: 'invalid_client_metadata' });
   expect(await flow.refresh(refresh_token)).toMatchObject({ token_type: 'Bearer' });
+});
+
+it("counts an agent's call as a use of its person's key, but not an admin's look at the grants", async () => {
+  const { id, flow } = await person();
+  const { access_token } = await flow.connect('staff');
+  const note = jest.spyOn(server.app.get(KeyUsage), 'note');
+
+  expect((await server.admin.rest('GET /grants?limit=100')).grants.at(0)).toHaveProperty('active');
+  expect(note).not.toHaveBeenCalledWith(id);
+  await statusOf(access_token);
+  expect(note).toHaveBeenCalledWith(id);
 });

@@ -444,7 +444,7 @@ export interface Operations {
   };
   profiles_explain: {
     input: { "name": string; "unit": string; "command": string; "params"?: Record<string, unknown>; "attributes"?: Record<string, string>; "principal"?: string; "in_run"?: boolean };
-    reply: { "ok": true; "decision": "allow" | "ask" | "deny"; "rule"?: string; "approvers"?: number; "line"?: number; "error_code"?: string };
+    reply: { "ok": true; "decision": "allow" | "ask" | "deny"; "rule"?: string; "approvers"?: number; "independent"?: boolean; "line"?: number; "error_code"?: string };
   };
   profiles_get: {
     input: { "name": string };

@@ -38,7 +38,7 @@ export class UpstreamAuth {
   @Secret()
   client_secret?: string;
 
-  @Doc("With `per_user`: how the secret is sent. Unset, the issuer's metadata decides, or else it is `post`.")
+  @Doc("With `per_user`: how the secret is sent, unless the issuer's metadata lists only the other way. Unset, `post`.")
   @IsOptional()
   @IsIn(['basic', 'post'])
   client_auth?: 'basic' | 'post';

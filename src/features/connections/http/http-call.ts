@@ -40,7 +40,7 @@ export class HttpCall {
 
   async read(draft: Draft, watch: Watch): Promise<CommandResult> {
     const { endpoint } = this.upstream;
-    const pager = this.spec.paging && new Pager(this.spec.paging, draft, endpoint);
+    const pager = this.spec.paging && new Pager(this.spec.paging, draft, endpoint, this.spec.secret_fields);
     const first = await this.upstream.read(pager?.first() ?? endpoint.address(draft));
     if (first.content instanceof WholeFile && !pager) return this.fileResult(first.content);
     if (this.withholds(first.content)) return { withheld: ['text'] };

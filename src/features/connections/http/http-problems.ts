@@ -9,7 +9,7 @@ const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 /** These headers control the routing or framing of a request, so a unit cannot set them. */
 export const RESERVED_HEADER = /^(?:host|connection|upgrade|expect|te|trailer|content-length|[a-z]+-encoding)$/i;
 
-const SAFE_METHODS = ['GET', 'HEAD', 'OPTIONS', 'QUERY'];
+export const SAFE_METHODS = ['GET', 'HEAD', 'OPTIONS', 'QUERY'];
 
 type Params = NonNullable<CommandSpec['params']>;
 type Located = [field: string, value: unknown];

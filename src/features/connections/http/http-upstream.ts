@@ -10,6 +10,7 @@ import {
   UncertainRefusal,
   type CommandContext,
 } from '../../tools/index.js';
+import { connectionRequired, NotConnected } from '../accounts/accounts.declarations.js';
 import type { Credentials } from '../credentials/credentials.js';
 import { isTooDeep } from '../result-limits.js';
 import { contentOf, fileOf, PlainText, textIn } from './content.js';
@@ -43,6 +44,7 @@ export interface UpstreamParts {
   readonly http: HttpClient;
   readonly endpoint: Endpoint;
   readonly credentials: Credentials;
+  readonly connectionName: string;
 }
 
 /** Sends one call's requests to the upstream service. It follows redirects, retries reads and classifies failures. */
@@ -91,14 +93,18 @@ export class HttpUpstream {
   }
 
   private async follow(first: Outgoing, followed: number[]): Promise<FinalExchange> {
-    const { http, credentials } = this.parts;
+    const { http, credentials, connectionName } = this.parts;
     const trace = traceContextOf(this.context.call.origin.span);
     const options = { signal: this.context.signal, freshSocket: followed === REPEATING_REDIRECTS };
     for (let hops = 0, outgoing = first; ; hops++) {
-      const result = await credentials.authorize((secrets) => {
-        const headers = { ...trace, ...outgoing.headers, ...secrets };
-        return exchange(http, { ...outgoing, headers }, this.endpoint.connection, options);
-      });
+      const result = await credentials
+        .authorize((secrets) => {
+          const headers = { ...trace, ...outgoing.headers, ...secrets };
+          return exchange(http, { ...outgoing, headers }, this.endpoint.connection, options);
+        })
+        .catch((error: unknown) => {
+          throw error instanceof NotConnected ? connectionRequired(this.context.call, connectionName) : error;
+        });
       const { status = 0, headers } = result;
       const location = followed.includes(status) && hops < MAX_REDIRECTS ? headers.location : undefined;
       const url = location === undefined ? undefined : this.endpoint.resolve(location, outgoing.url);

@@ -4,7 +4,6 @@ import { finding, type HealthFinding } from '../../../core/health/index.js';
 import { jsonBytes, type JsonObject } from '../../../core/kernel/index.js';
 import { HttpClient } from '../../../core/outbound/index.js';
 import { CommandRefusal, type CommandDefinition, type RowStream } from '../../tools/index.js';
-import { connectionRequired, NotConnected } from '../accounts/accounts.declarations.js';
 import { isPersonal } from '../accounts/upstream-issuer.service.js';
 import { CredentialsRegistry } from '../credentials/credentials-registry.service.js';
 import { signatureOf } from '../params.js';
@@ -66,11 +65,14 @@ export class HttpDriver extends StaticUnitDriver {
         const credentials = this.credentials.forCall(unit, context.call);
         const filled = draftOf(http, await this.withRowsRead(command, params as JsonObject), context.files);
         const draft = withSecretFields(filled, http, (field) => credentials.field(field));
-        const parts = { http: this.http, endpoint: new Endpoint(unit.connection), credentials };
+        const parts = {
+          http: this.http,
+          endpoint: new Endpoint(unit.connection),
+          credentials,
+          connectionName: unit.connectionName,
+        };
         const call = new HttpCall(http, new HttpUpstream(parts, http, context), table, context.isMasked);
-        return (effect === 'read' ? call.read(draft, context) : call.write(draft)).catch((error: unknown) => {
-          throw error instanceof NotConnected ? connectionRequired(context.call, unit.connectionName) : error;
-        });
+        return effect === 'read' ? call.read(draft, context) : call.write(draft);
       },
     });
   }

@@ -1,8 +1,9 @@
 import { ExactNumber, isJsonObject, sha256, type JsonObject } from '../../../core/kernel/index.js';
 import { CommandRefusal } from '../../tools/index.js';
 import type { Endpoint, Outgoing } from './endpoint.js';
+import { encodePairs } from './fields.js';
 import type { Answer } from './http-upstream.js';
-import type { PagingSpec } from './http.dto.js';
+import type { HttpSpec, PagingSpec } from './http.dto.js';
 import { valueAt } from './places.js';
 import type { Draft } from './request.js';
 import type { ResponseLayout } from './response-layout.js';
@@ -26,6 +27,7 @@ export class Pager {
     private readonly spec: PagingSpec,
     private readonly draft: Draft,
     private readonly endpoint: Endpoint,
+    private readonly secretFields: HttpSpec['secret_fields'],
   ) {
     this.param = spec.param ?? spec.by;
     this.nextPlace = spec.next ?? (spec.by === 'cursor' ? 'next_cursor' : undefined);
@@ -117,6 +119,11 @@ export class Pager {
 
     const target = this.endpoint.resolve(String(token), url);
     if (!target) throw new CommandRefusal('link_not_followed', { page: this.pages });
+    // A service may leave a secret out of its links.
+    const isLost = ([name]: [string, unknown]) =>
+      this.secretFields?.[name] === 'query' && !target.searchParams.has(name);
+    const lost = encodePairs(Object.fromEntries(Object.entries(this.draft.query).filter(isLost)));
+    target.search = [target.search.slice(1), ...lost].filter(Boolean).join('&');
     return { ...this.endpoint.address(this.draft), url: target };
   }
 

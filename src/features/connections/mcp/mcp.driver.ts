@@ -38,8 +38,7 @@ export class McpDriver extends UnitDriver {
 
   check(unit: DeclaredUnit): void {
     if (unit.spec.explore) throw invalidArguments({ field: 'explore', rule: 'not_applicable' });
-    // Each person may be offered other tools.
-    if (unit.spec.pin && isPersonal(unit.connection)) throw invalidArguments({ field: 'pin', rule: 'not_applicable' });
+    assertCanPin(unit);
     for (const [name, command] of Object.entries(unit.spec.commands ?? {})) {
       const [unsupportedKey] =
         Object.entries(command).find(([key, value]) => value !== undefined && !OVERRIDES.includes(key)) ?? [];
@@ -54,6 +53,8 @@ export class McpDriver extends UnitDriver {
   }
 
   commands(unit: DeclaredUnit): readonly CommandDefinition[] {
+    // The connection's settings may have changed since the unit was saved.
+    assertCanPin(unit);
     const [known, tools] = [this.built.get(unit), this.toolsOf(unit)];
     if (known?.tools === tools) return known.commands;
     const log = new ServerLog(this.log, unit.connectionName, this.credentials.of(unit.connection).mask);
@@ -97,4 +98,9 @@ export class McpDriver extends UnitDriver {
     if (!upstream) throw connectionRequired(call, unit.connectionName);
     return upstream;
   }
+}
+
+/** Each person may be offered other tools. */
+function assertCanPin({ spec, connection }: DeclaredUnit): void {
+  if (spec.pin && isPersonal(connection)) throw invalidArguments({ field: 'pin', rule: 'not_applicable' });
 }

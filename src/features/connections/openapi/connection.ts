@@ -34,7 +34,9 @@ export class ConnectionPlan {
     this.server = mostCommon(operations.map((operation) => this.serverOf(operation)));
     const server = this.server ?? '/';
     this.hasHost = /^(?:https?:)?\/\//i.test(server);
-    const absolute = this.hasHost ? server.replace(/^\/\//, 'https://') : `${UNKNOWN_HOST}/${server.replace(/^\.?\/+/, '')}`;
+    const absolute = this.hasHost
+      ? server.replace(/^\/\//, 'https://')
+      : `${UNKNOWN_HOST}/${server.replace(/^\.?\/+/, '')}`;
     this.schemeNames = this.chooseSchemes();
     const entry = this.entryOf(absolute.replace(/\/$/, ''));
     this.tokenField = entry.headers?.Authorization?.startsWith('Bearer') ? this.findTokenField() : undefined;
@@ -42,9 +44,13 @@ export class ConnectionPlan {
   }
 
   serverOf({ node, item }: Operation): string | undefined {
-    const [servers] = [node.servers, item.servers, this.document.root.servers].filter((list) => listOf(list).length > 0);
+    const [servers] = [node.servers, item.servers, this.document.root.servers].filter(
+      (list) => listOf(list).length > 0,
+    );
     const { url, variables } = objectOf(listOf(servers)[0]);
-    const filled = stringOf(url)?.replace(/\{([^{}]+)\}/g, (_, name: string) => String(objectOf(objectOf(variables)[name]).default));
+    const filled = stringOf(url)?.replace(/\{([^{}]+)\}/g, (_, name: string) =>
+      String(objectOf(objectOf(variables)[name]).default),
+    );
     return filled?.replace(/(?<=.)\/$/, '');
   }
 
@@ -66,16 +72,26 @@ export class ConnectionPlan {
   /** Takes the requirement that most operations accept. Among equals, one with a token is easier to set up. */
   private chooseSchemes(): string[] {
     const ease = (names: string) =>
-      Math.min(...names.split('\n').map((name) => (clientFlowOf(this.scheme(name)) ? 2 : isBasic(this.scheme(name)) ? 0 : 1)));
-    const offered = this.operations.flatMap((one) => this.requirementsOf(one).map((names) => Object.keys(names).join('\n')));
+      Math.min(
+        ...names.split('\n').map((name) => (clientFlowOf(this.scheme(name)) ? 2 : isBasic(this.scheme(name)) ? 0 : 1)),
+      );
+    const offered = this.operations.flatMap((one) =>
+      this.requirementsOf(one).map((names) => Object.keys(names).join('\n')),
+    );
     const distinct = [...new Set(offered)].filter(Boolean).sort((a, b) => ease(b) - ease(a));
     const best = mostCommon(distinct.flatMap((names) => offered.filter((other) => other === names)));
-    return best?.split('\n') ?? Object.keys(objectOf(objectOf(this.document.root.components).securitySchemes)).slice(0, 1);
+    return (
+      best?.split('\n') ?? Object.keys(objectOf(objectOf(this.document.root.components).securitySchemes)).slice(0, 1)
+    );
   }
 
   private scheme(name: string): JsonObject {
     let scheme = {};
-    attempt(name, [], () => (scheme = this.document.resolve(objectOf(objectOf(this.document.root.components).securitySchemes)[name])));
+    attempt(
+      name,
+      [],
+      () => (scheme = this.document.resolve(objectOf(objectOf(this.document.root.components).securitySchemes)[name])),
+    );
     return scheme;
   }
 
@@ -94,15 +110,23 @@ export class ConnectionPlan {
         else if (place === 'cookie') headers.set('Cookie', `${name}=${this.variable(name)}`);
         else headers.set(name, this.variable(name));
       } else if (isBasic(scheme)) headers.set('Authorization', `Basic ${this.variable('basic')}`);
-      else if (type !== undefined && type !== 'mutualTLS') headers.set('Authorization', `Bearer ${this.variable('token')}`);
+      else if (type !== undefined && type !== 'mutualTLS')
+        headers.set('Authorization', `Bearer ${this.variable('token')}`);
     }
     const url = query.length > 0 ? `${base}?${query.join('&')}` : base;
-    return { type: 'http', url, ...(headers.size > 0 && { headers: Object.fromEntries(headers) }), ...(auth && { auth }) };
+    return {
+      type: 'http',
+      url,
+      ...(headers.size > 0 && { headers: Object.fromEntries(headers) }),
+      ...(auth && { auth }),
+    };
   }
 
   /** It asks only for the scopes that the imported operations need. */
   private authOf(schemeName: string, token_url: string): UpstreamAuth {
-    const needed = this.operations.flatMap((one) => this.requirementsOf(one).flatMap((names) => listOf(names[schemeName])));
+    const needed = this.operations.flatMap((one) =>
+      this.requirementsOf(one).flatMap((names) => listOf(names[schemeName])),
+    );
     const scopes = [...new Set(needed.map(String))].sort();
     const [client_id, client_secret] = [this.variable('client_id'), this.variable('client_secret')];
     return { type: 'client_credentials', token_url, client_id, client_secret, ...(scopes.length > 0 && { scopes }) };

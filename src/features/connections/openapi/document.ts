@@ -28,7 +28,10 @@ export function briefOf(value: unknown, maxLength = 300): string | undefined {
     .replace(/<\/?(?:p|a|code|em|strong|b|br)\b[^<>]*>|\[([^[\]]*)\]\([^()\s]*\)/g, '$1')
     .replace(/\s+/g, ' ')
     .trim();
-  return (line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line).replace(/[\0\p{Surrogate}]/gu, '') || undefined;
+  return (
+    (line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line).replace(/[\0\p{Surrogate}]/gu, '') ||
+    undefined
+  );
 }
 
 /** An OpenAPI 3 document, with its other files already bundled into it. */

@@ -40,12 +40,14 @@ async function bundle(root: JsonObject, file: string): Promise<JsonObject> {
   const folder = dirname(file);
   const read = async ({ url }: { url: string }): Promise<string> => {
     const isRemote = /^[a-z][\w+.-]+:/i.test(url);
-    const unread = (reason: string) => JSON.stringify({ [UNREAD_FILE]: reason, title: isRemote ? url : relative(folder, unescape(url)) });
+    const unread = (reason: string) =>
+      JSON.stringify({ [UNREAD_FILE]: reason, title: isRemote ? url : relative(folder, unescape(url)) });
     if (isRemote) return unread('it refers to a URL, and nothing is fetched');
     try {
       const path = realpathSync(resolve(unescape(url)));
       const inside = relative(folder, path);
-      if (inside.split(sep)[0] === '..' || isAbsolute(inside)) return unread("it refers to a file outside the document's folder");
+      if (inside.split(sep)[0] === '..' || isAbsolute(inside))
+        return unread("it refers to a file outside the document's folder");
       return JSON.stringify(await parseText(readTextFile(path), path));
     } catch {
       return unread('it refers to a file that cannot be read as JSON or YAML');

@@ -9,7 +9,9 @@ const MAX_NODES = 250;
 /** The depth of the JSON itself, which must stay within `limits.nesting_depth` inside a unit. */
 const MAX_JSON_DEPTH = 20;
 const MAX_DESCRIPTION_LENGTH = 120;
-const COPIED = Object.keys(VALUE_KEYWORDS).filter((key) => !/^(?:title|description|type|enum|const|required)$/.test(key));
+const COPIED = Object.keys(VALUE_KEYWORDS).filter(
+  (key) => !/^(?:title|description|type|enum|const|required)$/.test(key),
+);
 
 export interface NestedSchema {
   readonly schema: JsonObject;
@@ -26,7 +28,11 @@ export function nestedSchemaOf(flat: FlatSchema, schemas: SchemaFlattener): Nest
     if (copier.nodes <= MAX_NODES) return { schema, isCut: copier.isCut, hasSecret: copier.hasSecret };
   }
   const copier = new Copier(schemas, 0);
-  return { schema: copier.copy({ ...flat, nullable: false }, { level: 0, depth: 0, above: [] }), isCut: true, hasSecret: copier.hasSecret };
+  return {
+    schema: copier.copy({ ...flat, nullable: false }, { level: 0, depth: 0, above: [] }),
+    isCut: true,
+    hasSecret: copier.hasSecret,
+  };
 }
 
 export function isSecret({ format, writeOnly }: FlatSchema): boolean {
@@ -36,7 +42,8 @@ export function isSecret({ format, writeOnly }: FlatSchema): boolean {
 /** The values of an enum. Parsing the document has rounded a very large one, so the service must check that enum. */
 export function valuesOf({ enum: listed, type }: FlatSchema): (string | number | boolean)[] | undefined {
   const values = [...new Set(listOf(listed))].filter((value) => value !== null);
-  const isExact = (value: unknown) => typeof value !== 'object' && !(typeof value === 'number' && Math.abs(value) >= 2 ** 53);
+  const isExact = (value: unknown) =>
+    typeof value !== 'object' && !(typeof value === 'number' && Math.abs(value) >= 2 ** 53);
   if (values.length === 0 || !values.every(isExact)) return undefined;
   // In YAML, the values of a string enum are often written as unquoted numbers.
   return type === 'string' ? values.map(String) : (values as (string | number | boolean)[]);
@@ -89,7 +96,9 @@ class Copier {
   }
 
   private fieldsOf(flat: FlatSchema, { level, depth, above }: Place): JsonObject {
-    const all = Object.entries(flat.properties ?? {}).map(([name, node]) => [name, this.schemas.flatten(node)] as const);
+    const all = Object.entries(flat.properties ?? {}).map(
+      ([name, node]) => [name, this.schemas.flatten(node)] as const,
+    );
     const readOnly = all.filter(([, field]) => field.readOnly === true).map(([name]) => name);
     const required = (flat.required ?? []).filter((name) => typeof name === 'string' && !readOnly.includes(name));
     const writable = all.filter(([name]) => !readOnly.includes(name));
@@ -107,7 +116,8 @@ class Copier {
     });
     const others = flat.additionalProperties;
     const mayClose = isWhole && !flat.patternProperties && !flat.subtypes;
-    const additional = others === false ? false : typeof others === 'object' ? this.copyNode(others, inside, 0) : undefined;
+    const additional =
+      others === false ? false : typeof others === 'object' ? this.copyNode(others, inside, 0) : undefined;
     return {
       ...(properties.length > 0 && { properties: Object.fromEntries(properties) }),
       ...(required.length > 0 && { required }),

@@ -1,9 +1,9 @@
 import { matchesPattern, SetupError, type JsonObject } from '../../../core/kernel/index.js';
+import { SAFE_METHODS } from '../http/http-problems.js';
 import { plainName } from '../http/unique-names.js';
 import { listOf, objectOf, stringOf, Unsupported, type OpenApiDocument } from './document.js';
 
 const OPERATION_KEY = /^(?:get|head|post|put|patch|delete|options|trace|query)$/i;
-const READING_METHODS = ['GET', 'HEAD', 'OPTIONS', 'QUERY'];
 
 export interface Operation {
   readonly method: string;
@@ -65,7 +65,7 @@ export function select(operations: Operation[], { include = [], exclude = [], re
     (one) =>
       (include.length === 0 || include.some((pattern) => matches(one, pattern))) &&
       !exclude.some((pattern) => matches(one, pattern)) &&
-      (!readOnly || READING_METHODS.includes(one.method)),
+      (!readOnly || SAFE_METHODS.includes(one.method)),
   );
 }
 

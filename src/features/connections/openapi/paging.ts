@@ -13,15 +13,21 @@ const PAGE_PARAM = /^(?:page|page(?:number|num|no|index))$/;
 const OFFSET_PARAM = /^(?:(?:page)?offset|skip|start(?:at|index|position)?)$/;
 const SIZE_PARAM = /^(?:perpage|pagesize|pagelimit|limit|count|size|maxresults|top)$/;
 
-const NEXT_CURSOR = /(?:(?:next|end|after|continuation|pagination)(?:page)?(?:cursor|token|marker|key)|cursor|cursors?after|nextafter|continue)$/;
+const NEXT_CURSOR =
+  /(?:(?:next|end|after|continuation|pagination)(?:page)?(?:cursor|token|marker|key)|cursor|cursors?after|nextafter|continue)$/;
 const NEXT = /next(?:page)?(?:url|uri|link|href)?$/;
 const MORE = /(?:hasmore|hasnext(?:page)?|hasmore(?:pages|results|items)|istruncated|^more)$/;
 const PAGE_COUNT = /(?:totalpages|pagecount|numpages|lastpage|pagingpages|paginationpages|^pages)$/;
 
 /** The usual response field for a cursor parameter. It is used when the response is not described. */
-const USUAL_NEXT = new Map(Object.entries({ cursor: 'next_cursor', page_token: 'next_page_token', pageToken: 'nextPageToken' }));
+const USUAL_NEXT = new Map(
+  Object.entries({ cursor: 'next_cursor', page_token: 'next_page_token', pageToken: 'nextPageToken' }),
+);
 
-const bare = (name: unknown) => String(name).toLowerCase().replace(/[^a-z]/g, '');
+const bare = (name: unknown) =>
+  String(name)
+    .toLowerCase()
+    .replace(/[^a-z]/g, '');
 
 /** What a document's well-described lists do. Its other lists most likely do the same. */
 export class PagingConventions {
@@ -73,11 +79,15 @@ export class PagingDetector {
       const next = nextPlaces.get(param) ?? (isOpen ? USUAL_NEXT.get(param) : undefined);
       if (next !== undefined) return { by: 'cursor', param, next, more: this.place(MORE, 'boolean') };
     }
-    return usesLinkHeader && this.positionParams().length > 0 && response.lists().length > 0 ? { by: 'link' } : undefined;
+    return usesLinkHeader && this.positionParams().length > 0 && response.lists().length > 0
+      ? { by: 'link' }
+      : undefined;
   }
 
   private byCursor(): PagingSpec | undefined {
-    const page = this.query.find(({ name, schema }) => bare(name) === 'page' && this.response.flatten(schema).type === 'string');
+    const page = this.query.find(
+      ({ name, schema }) => bare(name) === 'page' && this.response.flatten(schema).type === 'string',
+    );
     const param = this.param(CURSOR_PARAM) ?? stringOf(page?.name);
     if (param === undefined) return undefined;
     const next = this.place(NEXT_CURSOR, 'string') ?? this.places(NEXT, 'string').find((place) => !isUrl(place))?.[0];
@@ -96,7 +106,12 @@ export class PagingDetector {
     const schema = list === '.' ? this.response.schema : this.response.places.find(([place]) => place === list)?.[1];
     const item = this.response.flatten(schema?.items);
     if (more === undefined && !item.properties?.id) return undefined;
-    return { by: 'cursor', param, next: this.place(/^lastid$/, 'string') ?? `${list === '.' ? '' : `${list}.`}-1.id`, more };
+    return {
+      by: 'cursor',
+      param,
+      next: this.place(/^lastid$/, 'string') ?? `${list === '.' ? '' : `${list}.`}-1.id`,
+      more,
+    };
   }
 
   private byCounter(): PagingSpec | undefined {
@@ -104,7 +119,11 @@ export class PagingDetector {
     const param = page ?? this.param(OFFSET_PARAM);
     const list = this.response.mainList();
     if (param === undefined || list === undefined) return undefined;
-    const { type, minimum, default: start = minimum } = this.response.flatten(this.query.find(({ name }) => name === param)?.schema);
+    const {
+      type,
+      minimum,
+      default: start = minimum,
+    } = this.response.flatten(this.query.find(({ name }) => name === param)?.schema);
     const pages = page === undefined ? undefined : this.place(PAGE_COUNT, 'integer');
     const isCounter = type === 'integer' || type === 'number' || pages !== undefined;
     if (!isCounter || !this.positionParams().includes(param)) return undefined;
@@ -128,7 +147,9 @@ export class PagingDetector {
   private places(pattern: RegExp, type: string): Place[] {
     const isBackwards = (place: string) => /prev|before|(?:start|first)_?cursor/i.test(place);
     const hasType = (schema: Place[1]) => schema.type === type || (type === 'integer' && schema.type === 'number');
-    return this.response.places.filter(([place, schema]) => hasType(schema) && pattern.test(bare(place)) && !isBackwards(place));
+    return this.response.places.filter(
+      ([place, schema]) => hasType(schema) && pattern.test(bare(place)) && !isBackwards(place),
+    );
   }
 
   private place(pattern: RegExp, type: string): string | undefined {
@@ -138,5 +159,8 @@ export class PagingDetector {
 }
 
 function isUrl([place, { format, description, example }]: Place): boolean {
-  return /ur[il]|link|href/i.test(`${place} ${stringOf(format) ?? ''}`) || /\b(?:UR[IL]|link)\b|^https?:/im.test(`${stringOf(description) ?? ''}\n${stringOf(example) ?? ''}`);
+  return (
+    /ur[il]|link|href/i.test(`${place} ${stringOf(format) ?? ''}`) ||
+    /\b(?:UR[IL]|link)\b|^https?:/im.test(`${stringOf(description) ?? ''}\n${stringOf(example) ?? ''}`)
+  );
 }

@@ -28,7 +28,10 @@ export class ParamConverter {
 
   /** Only JSON can carry `null` and a stream of rows. */
   paramOf(name: string, schema: FlatSchema, inJson = false): ParamSpec {
-    const shared = { description: briefOf(schema.description), nullable: (inJson && schema.nullable === true) || undefined };
+    const shared = {
+      description: briefOf(schema.description),
+      nullable: (inJson && schema.nullable === true) || undefined,
+    };
     const scalar = scalarOf(schema);
     if (scalar) return { ...scalar, ...shared };
 
@@ -46,18 +49,39 @@ export class ParamConverter {
     const itemType = item?.type ?? (items.type === 'object' && items.nullable !== true ? 'object' : undefined);
     if (!isList || !itemType) {
       const type = schema.type === 'object' ? 'object' : 'json';
-      return { type, ...spec, schema: Object.keys(whole).some((key) => key !== 'type' || type === 'json') ? whole : undefined };
+      return {
+        type,
+        ...spec,
+        schema: Object.keys(whole).some((key) => key !== 'type' || type === 'json') ? whole : undefined,
+      };
     }
     const isPlain = item && !item.schema && item.min === undefined && item.max === undefined && !uniqueItems;
-    return { type: 'list', items: itemType, ...spec, ...count, values: item?.values, pattern: item?.pattern, schema: isPlain ? undefined : whole };
+    return {
+      type: 'list',
+      items: itemType,
+      ...spec,
+      ...count,
+      values: item?.values,
+      pattern: item?.pattern,
+      schema: isPlain ? undefined : whole,
+    };
   }
 
   /** The properties that a request may hold, or `undefined` if the schema does not name them all. */
   propertiesOf(schema: FlatSchema): Property[] | undefined {
     const { properties = {}, required = [], choices = [], subtypes, additionalProperties, patternProperties } = schema;
-    const isOpen = Object.keys(properties).length === 0 ? additionalProperties !== false : Boolean(additionalProperties);
+    const isOpen =
+      Object.keys(properties).length === 0 ? additionalProperties !== false : Boolean(additionalProperties);
     const isCounted = (schema.minProperties ?? schema.maxProperties) !== undefined;
-    if (isOpen || isCounted || patternProperties || choices.length > 0 || subtypes || (schema.type ?? 'object') !== 'object') return undefined;
+    if (
+      isOpen ||
+      isCounted ||
+      patternProperties ||
+      choices.length > 0 ||
+      subtypes ||
+      (schema.type ?? 'object') !== 'object'
+    )
+      return undefined;
     const names = new Set([...Object.keys(properties), ...required.filter((name) => typeof name === 'string')]);
     return [...names]
       .map((name) => ({ name, schema: this.schemas.flatten(properties[name]), required: required.includes(name) }))
@@ -70,7 +94,12 @@ export class ParamConverter {
       const { schema: moreRules, ...field } = scalarOf(schema) ?? { type: undefined };
       if (!field.type || moreRules || name !== plainName(name)) return undefined;
       const description = briefOf(schema.description);
-      fields[name] = { ...field, description, required: required || undefined, nullable: schema.nullable === true || undefined };
+      fields[name] = {
+        ...field,
+        description,
+        required: required || undefined,
+        nullable: schema.nullable === true || undefined,
+      };
     }
     return Object.keys(fields).length > 0 ? fields : undefined;
   }
@@ -88,9 +117,12 @@ function scalarOf(flat: FlatSchema): (FieldSpec & { schema?: JsonObject }) | und
   const timeType = type === 'string' && TIME_FORMATS.get(flat.format);
   if (timeType) return { type: timeType, secret };
 
-  const { minimum, maximum, minLength, maxLength, pattern, format, exclusiveMinimum, exclusiveMaximum, multipleOf } = rulesOf(flat);
+  const { minimum, maximum, minLength, maxLength, pattern, format, exclusiveMinimum, exclusiveMaximum, multipleOf } =
+    rulesOf(flat);
   const more = type === 'string' ? {} : { exclusiveMinimum, exclusiveMaximum, multipleOf };
-  const rest = Object.entries({ ...more, format: UNHELPFUL_FORMAT.test(String(format)) ? undefined : format }).filter(([, value]) => value !== undefined);
+  const rest = Object.entries({ ...more, format: UNHELPFUL_FORMAT.test(String(format)) ? undefined : format }).filter(
+    ([, value]) => value !== undefined,
+  );
   const schema = rest.length > 0 ? Object.fromEntries(rest) : undefined;
   if (type !== 'string') return { type, secret, ...bounds(minimum, maximum), schema };
   return { type, secret, ...bounds(minLength, maxLength), pattern: pattern as string | undefined, schema };

@@ -43,7 +43,8 @@ export class RequestBuilder {
     const required = place === 'path' || parameter.required === true;
     const field = { name, schema, required, description, encoding: parameter, asJson: media !== undefined };
     if (place === 'query') this.addField(this.query, field);
-    else if (place === 'querystring' && mediaType?.includes('form')) this.addField(this.query, { ...field, asJson: false });
+    else if (place === 'querystring' && mediaType?.includes('form'))
+      this.addField(this.query, { ...field, asJson: false });
     else if (place === 'path') this.pathSlots.set(name, this.textOf(field));
     else if (place === 'header') this.headers.set(name, this.textOf(field));
     else throw new Unsupported(`a parameter is in the ${String(place)}`, name);
@@ -55,7 +56,8 @@ export class RequestBuilder {
     const { style = 'form', explode = style === 'form' } = encoding;
     const [isDeep, kinds] = [style === 'deepObject', this.kindsOf(schema)];
     const isStructure = kinds.has('object') && !asJson;
-    if (asJson && kinds.has('list') && encoding.content) throw new Unsupported('a parameter is a list as JSON text', name);
+    if (asJson && kinds.has('list') && encoding.content)
+      throw new Unsupported('a parameter is a list as JSON text', name);
     if (isStructure && !isDeep && (!explode || kinds.has('list'))) {
       throw new Unsupported('a parameter is a nested structure, in a style that cannot express it', name);
     }
@@ -66,7 +68,8 @@ export class RequestBuilder {
     const modifier = isDeep ? (kinds.size > 0 ? '[]' : '') : isStructure ? '*' : isJoined ? `|${separator}` : '';
     const spec = this.specOf(field);
     // An empty object gives no field, so the service would miss it.
-    if (required && isStructure && spec.type === 'object' && !spec.schema?.required) spec.schema = { minProperties: 1, ...spec.schema };
+    if (required && isStructure && spec.type === 'object' && !spec.schema?.required)
+      spec.schema = { minProperties: 1, ...spec.schema };
     fields.set(name, this.declare(name, spec, required, modifier));
   }
 
@@ -116,15 +119,24 @@ export class RequestBuilder {
   private specOf({ name, schema, description }: StyledField): ParamSpec {
     const spec = this.converter.paramOf(name, schema);
     const isUntyped = spec.type === 'json' && !schema.choices?.length;
-    const typed: ParamSpec = isUntyped ? { type: schema.type === 'array' ? 'list' : 'string', secret: spec.secret } : spec;
-    const keepsSchema = isUntyped && schema.type === 'array' && spec.schema?.items !== undefined && Object.keys(objectOf(spec.schema.items)).length > 0;
+    const typed: ParamSpec = isUntyped
+      ? { type: schema.type === 'array' ? 'list' : 'string', secret: spec.secret }
+      : spec;
+    const keepsSchema =
+      isUntyped &&
+      schema.type === 'array' &&
+      spec.schema?.items !== undefined &&
+      Object.keys(objectOf(spec.schema.items)).length > 0;
     return { ...(keepsSchema ? spec : typed), description: briefOf(description) ?? spec.description };
   }
 
   /** Whether a value can be or hold an object, and whether it can be a list. */
   private kindsOf(schema: FlatSchema, depth = 0): Set<'object' | 'list'> {
     const { schemas } = this.converter;
-    const inner = depth > 3 ? [] : (schema.choices ?? []).flat().flatMap((node) => [...this.kindsOf(schemas.flatten(node), depth + 1)]);
+    const inner =
+      depth > 3
+        ? []
+        : (schema.choices ?? []).flat().flatMap((node) => [...this.kindsOf(schemas.flatten(node), depth + 1)]);
     if (schema.type !== 'array') return new Set(schema.type === 'object' ? ['object', ...inner] : inner);
     const isNested = depth <= 3 && this.kindsOf(schemas.flatten(schema.items), depth + 1).size > 0;
     return new Set(isNested ? ['list', 'object', ...inner] : ['list', ...inner]);

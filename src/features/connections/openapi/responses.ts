@@ -55,13 +55,16 @@ export class SuccessResponse {
     const top = this.propertiesOf(this.schema, '');
     const isList = ([, { type }]: Place) => type === 'array';
     const inEnvelope = () => top.flatMap(([place, inner]) => this.propertiesOf(inner, `${place}.`)).filter(isList);
-    return (top.some(isList) || top.length > MAX_ENVELOPE_KEYS ? top.filter(isList) : inEnvelope()).map(([place]) => place);
+    return (top.some(isList) || top.length > MAX_ENVELOPE_KEYS ? top.filter(isList) : inEnvelope()).map(
+      ([place]) => place,
+    );
   }
 
   /** Top-level lists are detected when the command runs. Only lists nested in an envelope must be declared. */
   tables(): Record<string, string> | undefined {
     const lists = this.lists();
-    if (lists.length === 0 || lists.some((place) => place === '.' || place in (this.schema.properties ?? {}))) return undefined;
+    if (lists.length === 0 || lists.some((place) => place === '.' || place in (this.schema.properties ?? {})))
+      return undefined;
     const names = new UniqueNames();
     return Object.fromEntries(lists.map((place) => [names.claim(place.replace(/.*\./, ''), 'rows'), place]));
   }
@@ -76,9 +79,13 @@ export class SuccessResponse {
   /** Finds a flag that is always true on success, and always false in an error. */
   okIf(): JsonObject | undefined {
     const isAlways = (schema: FlatSchema, value: boolean) => listOf(schema.enum).join() === String(value);
-    const [flag] = this.propertiesOf(this.schema, '').find(([, schema]) => schema.type === 'boolean' && isAlways(schema, true)) ?? [];
+    const [flag] =
+      this.propertiesOf(this.schema, '').find(([, schema]) => schema.type === 'boolean' && isAlways(schema, true)) ??
+      [];
     if (flag === undefined) return undefined;
-    return this.others.some((other) => isAlways(this.flatten(this.schemaOf(other).properties?.[flag]), false)) ? { [flag]: true } : undefined;
+    return this.others.some((other) => isAlways(this.flatten(this.schemaOf(other).properties?.[flag]), false))
+      ? { [flag]: true }
+      : undefined;
   }
 
   flatten(node: unknown): FlatSchema {
@@ -88,7 +95,9 @@ export class SuccessResponse {
   /** Of several alternatives, the first one is taken as the usual answer. */
   private schemaOf(response: unknown): FlatSchema {
     const content = objectOf(leniently(() => this.document.resolve(response)).content);
-    const schema = this.flatten(objectOf(content[Object.keys(content).find((type) => JSON_TYPE.test(type)) ?? '']).schema);
+    const schema = this.flatten(
+      objectOf(content[Object.keys(content).find((type) => JSON_TYPE.test(type)) ?? '']).schema,
+    );
     const first = schema.choices?.[0]?.[0];
     return first === undefined || Object.keys(schema.properties ?? {}).length > 0 ? schema : this.flatten(first);
   }

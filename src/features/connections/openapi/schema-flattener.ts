@@ -42,7 +42,11 @@ export class SchemaFlattener {
     const types = [own.type].flat().filter((type) => typeof type === 'string' && type !== 'null');
     const parts = [...(typeof $ref === 'string' ? [this.document.target($ref)] : []), ...listOf(allOf)];
     const choices = [listOf(oneOf), listOf(anyOf), types.length > 1 ? types.map((type) => ({ type })) : []];
-    const flat = [...parts.map((part) => this.flatten(part)), ...choices.map((list) => this.choose(list)), plain(own)].reduce(merge);
+    const flat = [
+      ...parts.map((part) => this.flatten(part)),
+      ...choices.map((list) => this.choose(list)),
+      plain(own),
+    ].reduce(merge);
     if (own.discriminator !== undefined && !oneOf && !anyOf) return { ...flat, subtypes: this.subtypesOf(node) };
     // A subtype is not the base of its siblings.
     return flat.subtypes?.includes(node) ? { ...flat, subtypes: undefined } : flat;

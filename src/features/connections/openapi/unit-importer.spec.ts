@@ -186,7 +186,12 @@ it('reports paging that it did not wire', () => {
 });
 
 it('nests forms, takes files and gives files', () => {
-  const properties = { tags: list(string), owner: ref('Named'), extra: ref('Named'), scan: { type: 'string', format: 'binary' } };
+  const properties = {
+    tags: list(string),
+    owner: ref('Named'),
+    extra: ref('Named'),
+    scan: { type: 'string', format: 'binary' },
+  };
   const encoding = { owner: { style: 'deepObject' } };
   const requestBody = { content: { 'multipart/form-data': { schema: { required: ['scan'], properties }, encoding } } };
   expect(only({ requestBody, responses: { 200: { content: { 'application/pdf': {} } } } }, 'post').http).toMatchObject({
@@ -217,7 +222,9 @@ it('turns client credentials into auth, and a flag for success into ok_if', () =
     { '/a': { get: { security: [{ oauth: ['read'] }], responses: { 200: flag(true), default: flag(false) } } } },
     {
       servers: [{ url: 'https://api.test/v1' }],
-      components: { securitySchemes: { oauth: { type: 'oauth2', flows: { clientCredentials: { tokenUrl: '/token' } } } } },
+      components: {
+        securitySchemes: { oauth: { type: 'oauth2', flows: { clientCredentials: { tokenUrl: '/token' } } } },
+      },
     },
   );
   expect(connection.entry.auth).toMatchObject({ token_url: 'https://api.test/token', scopes: ['read'] });

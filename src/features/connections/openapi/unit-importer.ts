@@ -6,7 +6,15 @@ import { plainName, UniqueNames } from '../http/unique-names.js';
 import type { CommandSpec, UnitSpec } from '../unit.dto.js';
 import { ConnectionPlan } from './connection.js';
 import { briefOf, objectOf, stringOf, Unsupported, type OpenApiDocument } from './document.js';
-import { attempt, operationsOf, parametersOf, select, type Omission, type Operation, type Selection } from './operations.js';
+import {
+  attempt,
+  operationsOf,
+  parametersOf,
+  select,
+  type Omission,
+  type Operation,
+  type Selection,
+} from './operations.js';
 import { PagingConventions, PagingDetector } from './paging.js';
 import { ParamConverter } from './param-types.js';
 import { addBody, type BodyOptions, type BodySpec } from './request-body.js';
@@ -54,7 +62,8 @@ export class UnitImporter {
     for (const operation of selected) {
       attempt(operation.label, this.skipped, () => {
         const command = this.commandOf(operation);
-        commands[names.claim(stringOf(operation.node.operationId) ?? '', plainName(operation.label.toLowerCase()))] = command;
+        commands[names.claim(stringOf(operation.node.operationId) ?? '', plainName(operation.label.toLowerCase()))] =
+          command;
       });
     }
     for (const name of Object.keys(objectOf(document.root.webhooks))) {
@@ -78,7 +87,8 @@ export class UnitImporter {
       throw new Unsupported('it has a server of its own. Import it as another unit, with --include', server);
     }
     const success = this.responseOf(operation);
-    if (success.onlyRedirects) throw new Unsupported('it answers only with a redirect, which usually leaves the connection');
+    if (success.onlyRedirects)
+      throw new Unsupported('it answers only with a redirect, which usually leaves the connection');
 
     const notes: Omission[] = [];
     const note: Note = (cause, detail) => notes.push({ operation: label, cause, detail });
@@ -102,7 +112,11 @@ export class UnitImporter {
       http,
     };
     const [problem] = httpProblems(command);
-    if (problem) throw new Unsupported(`${problem.field} ${describeProblem(problem)}`, problem.field === 'http.path' ? path : undefined);
+    if (problem)
+      throw new Unsupported(
+        `${problem.field} ${describeProblem(problem)}`,
+        problem.field === 'http.path' ? path : undefined,
+      );
     this.narrowed.push(...notes);
     return command;
   }
@@ -113,13 +127,15 @@ export class UnitImporter {
     if (described) return described;
     const inferred = detector.inferred(this.conventions);
     if (inferred) note("its response does not show the next page, so its paging follows the document's other lists");
-    else if (detector.positionParams().length > 0) note('its paging is not wired, so a call gives one page', detector.positionParams().join(', '));
+    else if (detector.positionParams().length > 0)
+      note('its paging is not wired, so a call gives one page', detector.positionParams().join(', '));
     return inferred;
   }
 
   private requestOf(operation: Operation, parameters: JsonObject[], paging: PagingSpec | undefined, notes: Omission[]) {
     const { label, method, path, node } = operation;
-    const onCut = (detail: string) => notes.push({ operation: label, cause: 'its deepest optional fields pass, but are not listed', detail });
+    const onCut = (detail: string) =>
+      notes.push({ operation: label, cause: 'its deepest optional fields pass, but are not listed', detail });
     const request = new RequestBuilder(new ParamConverter(this.schemas, onCut));
     const secret_fields: HttpSpec['secret_fields'] = {};
     const isCredential = (place: 'query' | 'header' | 'body') => (name: string, required: boolean) => {
@@ -135,25 +151,33 @@ export class UnitImporter {
       const { name, in: place } = parameter;
       const required = parameter.required === true || place === 'path';
       // The pager sets it. A required cursor stays, because the first request needs one.
-      const isPosition = place === 'query' && name === (paging?.param ?? paging?.by) && !(required && paging?.by === 'cursor');
-      if (isPosition || ((place === 'query' || place === 'header') && isCredential(place)(String(name), required))) continue;
+      const isPosition =
+        place === 'query' && name === (paging?.param ?? paging?.by) && !(required && paging?.by === 'cursor');
+      if (isPosition || ((place === 'query' || place === 'header') && isCredential(place)(String(name), required)))
+        continue;
       add(required, request.addParameter.bind(request, parameter));
     }
     const body = this.document.resolve(node.requestBody);
     let template: BodySpec = {};
-    if (method !== 'GET' && method !== 'HEAD') template = addBody(request, body, { isCredential: isCredential('body'), attempt: add });
+    if (method !== 'GET' && method !== 'HEAD')
+      template = addBody(request, body, { isCredential: isCredential('body'), attempt: add });
     else if (this.hasFields(body)) {
       add(body.required === true, () => {
         throw new Unsupported(`it has a body, which a ${method} cannot carry`);
       });
     }
     const hasSecretFields = Object.keys(secret_fields).length > 0;
-    return { params: request.params, template: { ...request.build(path), ...template, ...(hasSecretFields && { secret_fields }) } };
+    return {
+      params: request.params,
+      template: { ...request.build(path), ...template, ...(hasSecretFields && { secret_fields }) },
+    };
   }
 
   private hasFields({ content }: JsonObject): boolean {
     const converter = new ParamConverter(this.schemas, () => undefined);
-    return Object.values(objectOf(content)).some((media) => converter.propertiesOf(this.schemas.flatten(objectOf(media).schema))?.length !== 0);
+    return Object.values(objectOf(content)).some(
+      (media) => converter.propertiesOf(this.schemas.flatten(objectOf(media).schema))?.length !== 0,
+    );
   }
 }
 

@@ -19,7 +19,8 @@ export function sentencesOf(
   const who = name(people.get(actor.principal) ?? actor.principal);
   const requester = name(people.get(String(data?.requested_by))) || field('requested_by') || 'an agent';
   const command =
-    name(`${subject.unit}.${subject.command}`) + (subject.run_target ? ` in a run of ${name(subject.run_target)}` : '');
+    name(subject.unit ? `${subject.unit}.${subject.command}` : 'a command') +
+    (subject.run_target ? ` in a run of ${name(subject.run_target)}` : '');
   const target = name(subject.target) + (field('topic') && ` (${field('topic')})`);
   const note = field('note') && ` Note: ${field('note', MAX_NOTE_LENGTH)}`;
 

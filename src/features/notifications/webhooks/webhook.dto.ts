@@ -40,7 +40,7 @@ export class WebhookSpec {
   @IsPatterns(100)
   types: string[] = ['*'];
 
-  @Doc('Leaves out the events of other commands. With this or `targets`, an event must match one of them.')
+  @Doc('With this or `targets`, an event must name a command or a target that matches, and none that does not.')
   @IsOptional()
   @IsPatterns(300)
   commands?: string[];

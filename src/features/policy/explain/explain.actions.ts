@@ -14,7 +14,6 @@ export class ExplainActions {
     scope: ADMIN_SCOPE,
     effect: 'read',
     route: 'POST /profiles/:name/explain',
-    transaction: 'own',
   })
   explain(call: CallContext, input: ExplainInput) {
     return this.explanations.explain(call, input);

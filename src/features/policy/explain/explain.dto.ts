@@ -36,6 +36,8 @@ export interface Explanation {
   /** The rule or the budget that decides it. */
   rule?: string;
   approvers?: number;
+  /** The person whom an agent acts for may not approve. */
+  independent?: boolean;
   line?: number;
   /** For a denial, the code that the caller would get. */
   error_code?: string;

@@ -48,9 +48,9 @@ export class ExplainService {
         await this.budgets.preview(call.db, this.budgets.plan(profile, principal, charges)),
       ]);
       if (!decided) return { decision: 'allow' };
-      const { decision, rule, approvers = 1, line } = decided;
+      const { decision, rule, approvers = 1, independent, line } = decided;
       return decision === 'ask'
-        ? { decision, rule, approvers, line }
+        ? { decision, rule, approvers, ...(independent && { independent }), line }
         : { decision, rule, error_code: 'budget_exceeded' };
     } catch (error) {
       if (!(error instanceof PurserError) || error.code !== 'rule_denied') throw error;

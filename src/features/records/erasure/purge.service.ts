@@ -39,6 +39,11 @@ export class PurgeService {
       corrections: await db.execute('DELETE FROM record_corrections WHERE rid = $1', [record.rid]),
       links: await db.execute('DELETE FROM record_links WHERE rid = $1 OR to_rid = $1', [record.rid]),
     };
+    // The ledger of imports keeps a document's name, and a hash of its text.
+    await db.execute(
+      'DELETE FROM imported_documents WHERE (lane_id, thread) = (SELECT lane_id, thread COLLATE "C" FROM records WHERE rid = $1)',
+      [record.rid],
+    );
     await db.execute('DELETE FROM records WHERE rid = $1', [record.rid]);
 
     // The event omits the number of links, which could reveal hidden records to the readers of this lane.

@@ -1,3 +1,4 @@
+import { idfOf } from '../../../core/text/index.js';
 import type { Corpus } from './term-statistics.js';
 
 /** If a query has more terms than this, only the rarest ones are used. */
@@ -32,7 +33,7 @@ export function planOf({ documents, length, counts }: Corpus, minDepth: number):
   const documentsByTerm = new Map<string, number>();
   for (const count of counts) documentsByTerm.set(count.term, (documentsByTerm.get(count.term) ?? 0) + count.documents);
   const terms = [...documentsByTerm]
-    .map(([term, matching]) => ({ term, idf: Math.log(1 + (documents - matching + 0.5) / (matching + 0.5)) }))
+    .map(([term, matching]) => ({ term, idf: idfOf(documents, matching) }))
     .sort((a, b) => b.idf - a.idf || (a.term < b.term ? -1 : 1))
     .slice(0, MAX_TERMS);
 

@@ -43,7 +43,7 @@ export class RecordWriter {
   async update(call: CallContext, input: UpdateInput) {
     const expires_at = expiryOf(input.expires_at, 'expires_at', this.settings);
     if (input.content === undefined && input.properties === undefined && expires_at === undefined) {
-      throw invalidArguments({ field: 'content', rule: 'required', allowed: ['content', 'properties'] });
+      throw invalidArguments({ field: 'content', rule: 'required', allowed: ['content', 'properties', 'expires_at'] });
     }
     const record = await this.access.lockOne(call, input.sr_id);
     const { content = record.content, properties: named = [], expected_revision, note } = input;

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Session } from '../../../core/database/index.js';
-import { termScore, termsOf } from '../../../core/text/index.js';
+import { idfOf, termScore, termsOf } from '../../../core/text/index.js';
 import type { RunbookContent } from '../documents/runbook.entity.js';
 
 /** A word of the topic says more about a procedure than one of its text. */
@@ -50,7 +50,7 @@ export class TargetSearch {
     const scores = new Map([...texts.keys()].map((id) => [id, 0]));
     for (const term of new Set(termsOf(query))) {
       const matches = [...texts].filter(([, { counts }]) => counts.has(term));
-      const idf = Math.log(1 + (all.length - matches.length + 0.5) / (matches.length + 0.5));
+      const idf = idfOf(all.length, matches.length);
       for (const [id, { counts, length }] of matches)
         scores.set(id, (scores.get(id) ?? 0) + termScore(idf, counts.get(term) ?? 0, length / averageLength));
     }

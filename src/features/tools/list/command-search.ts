@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { termScore, termsOf } from '../../../core/text/index.js';
+import { idfOf, termScore, termsOf } from '../../../core/text/index.js';
 import type { CommandDefinition } from '../registry/unit-source.js';
 import { actionOf, intentOf, type Action } from './action-words.js';
 
@@ -34,7 +34,7 @@ export function rankCommands(commands: readonly CommandDefinition[], question: s
   const terms = [...words, ...words.filter((word) => !actionOf(word)).map(prefixOf)].map((term, index) => {
     const holders = indexed.filter(({ frequencies }) => frequencies.has(term)).length;
     const share = index >= words.length ? PREFIX.share : actionOf(term) ? VERB_SHARE : 1;
-    return { term, idf: share * Math.log(1 + (indexed.length - holders + 0.5) / (holders + 0.5)) };
+    return { term, idf: share * idfOf(indexed.length, holders) };
   });
 
   const scoreOf = ({ command, frequencies, length, actions: own, subjects }: Entry) => {

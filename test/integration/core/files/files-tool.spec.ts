@@ -112,6 +112,20 @@ describe('a link', () => {
     expect(await status(url)).toBe(401);
   });
 
+  it("acts under the profile that it was made under, not the key's first", async () => {
+    for (const name of ['first', 'second']) await server.admin.rest(`PUT /profiles/${name}`, WRITER);
+    const { key } = await server.admin.rest('POST /keys', { principal: 'twice', profiles: ['first', 'second'] });
+    const body = { path: 'up', upload: true, agent_profile: 'second' };
+    const { url, method } = await server.admin.rest('POST /file-links', body, { authorization: `Bearer ${key}` });
+
+    expect((await fetch(url, { method, body: 'sent' })).status).toBe(200);
+
+    expect(await get(await server.agent('second', 'twice'), 'up')).toBe('sent');
+    expect(await (await server.agent('first', 'twice')).call('files', { action: 'read', path: 'up' })).toMatchObject({
+      error: 'file_not_found',
+    });
+  });
+
   it('is refused for a file that is not there to download', async () => {
     expect(await files('link', { path: 'missing' })).toMatchObject({ error: 'file_not_found' });
   });

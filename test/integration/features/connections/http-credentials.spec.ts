@@ -156,3 +156,18 @@ it('renews the token of an MCP server', async () => {
   expect(await server.admin.rest('POST /tools/TOOLS/pay')).toMatchObject({ detail: { text: 'paid' } });
   await server.admin.rest('DELETE /units/TOOLS');
 });
+
+it('sends a secret field with each page, once, whether or not the link repeats it', async () => {
+  const links = { '/a': '/b?page=2', '/b': '/c?token=field-secret' };
+  api.answer = ({ url }) => ({ items: [{ id: 1 }], next: links[url.slice(0, 2)] });
+
+  await (
+    await unitOn('keyed', { secret_fields: { token: 'query' }, paging: { by: 'link', next: 'next' } })
+  )('read');
+
+  expect(api.requests.map(({ url }) => url)).toEqual([
+    '/a?token=field-secret',
+    '/b?page=2&token=field-secret',
+    '/c?token=field-secret',
+  ]);
+});

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { folderWith, PURSER, purser } from '../../../support/command.js';
+import { sql } from '../../../support/server.js';
 import { put } from '../tools/support.js';
 import { useRecords } from './support.js';
 
@@ -41,6 +42,18 @@ async function importer() {
   }
   return { ...one, home, load, walk };
 }
+
+it("forgets a document's name when its sections are purged", async () => {
+  const { load, read } = await importer();
+  await load(guide('A'), 'dismissal.md');
+  const named = () => sql(server, "SELECT FROM imported_documents WHERE thread = 'dismissal.md'");
+  expect(await named()).toHaveLength(1);
+
+  const [{ sr_id }] = (await read('get', { keys: ['dismissal.md#A'] })).records;
+  await server.admin.rest(`POST /records/${sr_id}/purge`, { confirm: true });
+
+  expect(await named()).toEqual([]);
+});
 
 it('writes only the sections that changed, and keeps their order', async () => {
   const { load, walk, read } = await importer();

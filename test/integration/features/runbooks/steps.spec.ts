@@ -4,7 +4,7 @@ import { IsInt, IsOptional, IsString } from 'class-validator';
 import { Command, CommandRefusal, Rows, Unit } from 'purser';
 import { Schema } from '../../../../src/core/schema/index.js';
 import { OutcomeUnknown } from '../../../../src/features/tools/registry/command-api.js';
-import { useServer } from '../../../support/server.js';
+import { sql, useServer } from '../../../support/server.js';
 import { run as command } from '../tools/support.js';
 import { atOnce, failure, newTarget, outcomesOf } from './support.js';
 
@@ -235,6 +235,39 @@ it('names in the receipt a call that left no tick', async () => {
     { command: 'DB.dump', outcome: 'ok' },
     { call_id, item_id: 'restore', command: 'DB.push', outcome: 'unknown' },
   ]);
+});
+
+it('names in the receipt no approver whom a stricter rule has set aside', async () => {
+  const site = await started();
+  const grants = { scopes: ['tools:write', 'runbooks:run'], commands: ['DB.*'], targets: [site.target] };
+  const ask = (independent) =>
+    server.admin.rest('PUT /profiles/asking', {
+      ...grants,
+      rules: [{ name: 'ask', commands: ['DB.dump'], when: 'true', then: 'ask', independent }],
+    });
+  const approveAs = async (name) =>
+    (await server.agent({ scopes: ['approvals:decide'], approves: ['*'] }, name)).rest(
+      `POST /approvals/${approval_id}/approve`,
+    );
+  await ask(false);
+  const agent = await server.agent('asking');
+  const dump = (more = {}) =>
+    command(agent, 'DB.dump', undefined, { run_id: site.run.run_id, item_id: 'dump', ...more });
+  const { approval_id } = await dump();
+  await sql(server, "UPDATE approvals SET person = 'owner' WHERE id = $1", [approval_id]);
+  expect(await approveAs('owner')).toMatchObject({ state: 'approved' });
+
+  await ask(true);
+  expect(await dump({ approval_id })).toMatchObject({ error: 'approval_required' });
+  await approveAs('colleague');
+  await site.work((await dump({ approval_id })).run, 'finish', { outcome: 'abandoned' });
+
+  expect((await agent.rest(`GET /runs/${site.run.run_id}/receipt`)).calls).toMatchObject([
+    { approvers: ['colleague'] },
+  ]);
+  expect(
+    await server.admin.rest('POST /profiles/asking/explain', { unit: 'DB', command: 'dump', params: { site: 'a' } }),
+  ).toMatchObject({ decision: 'ask', independent: true });
 });
 
 it('validates inputs, and gives a retry those of the run that it repeats', async () => {
