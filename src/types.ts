@@ -50,7 +50,14 @@ export type {
   TargetInput,
   TickInput,
 } from './features/runbooks/index.js';
-export type { CommandOptions, Table, ToolRunInput, ToolRunReply, UnitOptions } from './features/tools/index.js';
+export type {
+  CommandOptions,
+  Table,
+  ToolRunInput,
+  ToolRunReply,
+  UnitOptions,
+  WholeFile,
+} from './features/tools/index.js';
 export type { Feature } from './modules.js';
 export type { Plugin, PurserParts } from './purser.module.js';
 export type { JobOptions } from './core/database/index.js';
