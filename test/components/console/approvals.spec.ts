@@ -137,7 +137,7 @@ it('shows the rule, the run and the other approver, and is decided on a phone fr
   const page = await app.open(approver, url.split('/console')[1]);
 
   await page.getByText('high-prices').waitFor();
-  expect(await page.getByRole('main').textContent()).toMatch(/queue:price-update.*Reprice the goods.*1 of 2admin/s);
+  expect(await page.getByRole('main').innerText()).toMatch(/queue:price-update.*Reprice the goods.*1 of 2\nadmin/s);
   await expectSound(page, 'approval-step');
   await page.setViewportSize({ width: 375, height: 667 });
   await click(page, 'Approve');

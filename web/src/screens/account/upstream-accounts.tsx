@@ -25,7 +25,7 @@ export function UpstreamAccounts() {
   const connect = (connection: string) =>
     begin.mutate({ connection }, { onSuccess: ({ url }) => location.assign(url) });
   const columns: Column<UpstreamAccount>[] = [
-    { head: 'Service', kind: 'wide', cell: ({ connection }) => connection },
+    { head: 'Service', cell: ({ connection }) => connection },
     { head: 'Asks for', kind: 'minor', cell: ({ scopes }) => <span className="cell muted">{scopes.join(', ')}</span> },
     { head: 'State', cell: ({ connected_at }) => <State value={connected_at ? 'connected' : 'not_connected'} /> },
     { head: 'Since', kind: 'minor', cell: ({ connected_at }) => <Time value={connected_at} /> },

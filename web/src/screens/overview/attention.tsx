@@ -73,7 +73,7 @@ export function Attention() {
           <Table
             label="Needs a person"
             rows={items}
-            empty={health.isLoading ? 'Checking…' : 'Nothing is due, stuck or failing.'}
+            empty={health.isLoading ? 'Checking…' : 'Nothing is due or stuck, and no check fails.'}
             columns={[
               { head: 'State', cell: ({ state }) => <State value={state} /> },
               {
