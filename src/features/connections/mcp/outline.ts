@@ -2,6 +2,9 @@ import { isJsonObject, type JsonObject } from '../../../core/kernel/index.js';
 import type { JsonSchema, JsonType } from '../../../core/schema/index.js';
 import { alternatives, resolve, typesOf } from '../json-schema/alternatives.js';
 
+/** An upstream schema may name any type where its validator does not look, and the outline must still compile. */
+const TYPES: readonly JsonType[] = ['string', 'number', 'integer', 'boolean', 'array', 'object'];
+
 /**
  * Reduces an upstream schema to what Purser needs: the type of each parameter, which decides how a file is read for it,
  * and whether it contains a secret. The outline is not meant to validate the arguments.
@@ -31,7 +34,7 @@ function fieldOutline(fields: unknown[], root: JsonObject): JsonSchema {
   }
   const [only, another] = shapes.filter((shape) => typesOf(shape).includes('string'));
   if (type !== 'string' || !only || another) return outline;
-  if (Array.isArray(only.enum)) return { ...outline, enum: only.enum };
+  if (Array.isArray(only.enum) && only.enum.length > 0) return { ...outline, enum: only.enum };
   return only.format === 'date' || only.format === 'date-time' ? { ...outline, format: only.format } : outline;
 }
 
@@ -55,5 +58,5 @@ function containsSecret(schemas: unknown[], root: JsonObject): boolean {
 function soleType(types: unknown[]): JsonType | undefined {
   const distinct = new Set(types);
   if (distinct.has('number')) distinct.delete('integer');
-  return distinct.size === 1 && !distinct.has('null') ? ([...distinct][0] as JsonType) : undefined;
+  return distinct.size === 1 ? TYPES.find((type) => distinct.has(type)) : undefined;
 }
