@@ -54,9 +54,14 @@ export class ResponseWriter {
     const chunks: AsyncIterator<unknown> = content[Symbol.asyncIterator]();
     const first = await chunks.next();
     exchange.writeHead(200, headers);
-    const stopWatching = exchange.watchForStall();
+    let stopWatching = exchange.watchForStall();
+    const next = () => {
+      // Pause the stall timer, because the server causes this wait. A backup can take minutes to reach its first row.
+      stopWatching();
+      return chunks.next().finally(() => (stopWatching = exchange.watchForStall()));
+    };
     try {
-      await pipeline(resumed(first, chunks), exchange.response);
+      await pipeline(resumed(first, { next }), exchange.response);
     } catch (error) {
       if (!isHangUp(error)) throw error;
     } finally {
